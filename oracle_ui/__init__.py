@@ -1,0 +1,1 @@
+"""The web application, as one small Django app a subject."""
