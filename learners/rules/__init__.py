@@ -1,6 +1,8 @@
-"""Rules: their conditions, their one matcher and their one wording."""
+"""Rules: their conditions, their one matcher, their one wording and their one parser."""
 
+from learners.rules.checking import check
 from learners.rules.conditions import Condition, Contains, Missing, Range, RuleError, Values
+from learners.rules.parsing import Reading, parse
 from learners.rules.rule import Rule
 from learners.rules.vocabulary import Term, Vocabulary, vocabulary_of
 from learners.rules.wording import Part, describe, question_text, sentence_parts
@@ -11,12 +13,15 @@ __all__ = [
     "Missing",
     "Part",
     "Range",
+    "Reading",
     "Rule",
     "RuleError",
     "Term",
     "Values",
     "Vocabulary",
+    "check",
     "describe",
+    "parse",
     "question_text",
     "sentence_parts",
     "vocabulary_of",

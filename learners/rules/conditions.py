@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,10 @@ COMPARISONS = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": 
 
 class RuleError(ValueError):
     """A rule that can't be read or applied. The message is written for the person who gave it."""
+
+    def __init__(self, message: str, suggestions: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.suggestions = list(dict.fromkeys(suggestions))  # words that may have been meant, likeliest first
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Range:
 
     def test(self, cells: pd.Series) -> Mask:
         if pd.api.types.is_datetime64_any_dtype(cells):
-            cells = cells.dt.normalize()  # "up to 1 March" includes that afternoon
+            cells = cells.dt.tz_localize(None).dt.normalize()  # "up to 1 March" includes that afternoon
         mask = cells.notna().to_numpy()
         for key, bound in self.bounds.items():
             mask = mask & COMPARISONS[key](cells, bound).to_numpy(dtype=bool, na_value=False)
@@ -47,9 +51,9 @@ class Range:
         return {"column": self.column, **self.bounds}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Values:
-    """One of some values or, if `negated`, any other."""
+    """One of some values, in any order, or, if `negated`, any other."""
 
     column: str
     values: tuple[Value, ...]
@@ -60,6 +64,16 @@ class Values:
 
     def to_dict(self) -> dict[str, Any]:
         return {"column": self.column, "not_in" if self.negated else "in": list(self.values)}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Values) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[str, frozenset[Value], bool]:
+        return self.column, frozenset(self.values), self.negated
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from learners.rules.conditions import Condition, Mask, RuleError, condition_from_dict
+from learners.rules.vocabulary import vocabulary_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,16 @@ class Rule:
 
     @classmethod
     def from_dicts(cls, conditions: Iterable[Mapping[str, Any]]) -> Self:
+        if not isinstance(conditions, Iterable) or isinstance(conditions, str | Mapping):
+            raise RuleError("The conditions must be a list.")
         return cls(tuple(map(condition_from_dict, conditions)))
+
+    @staticmethod
+    def parse(text: str, frame: pd.DataFrame) -> "Rule":
+        """Read a rule in words about the columns of `frame`, such as "bmi over 30 and not smoker"."""
+        from learners.rules.parsing import parse  # which imports this module
+
+        return parse(text, vocabulary_of(frame)).rule
 
     def to_dicts(self) -> list[dict[str, Any]]:
         return [condition.to_dict() for condition in self.conditions]

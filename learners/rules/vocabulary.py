@@ -16,8 +16,17 @@ class Term:
     title: str
     kind: Kind
     unit: str = ""
-    values: tuple[Value, ...] = ()  # of a category or an ordered column, in their order
+    values: tuple[Value, ...] = ()  # of a category or an ordered column, in their order; (0, 1) for a yes-or-no number
     value_names: Mapping[str, str] = field(default_factory=dict)  # by str(value), where it has another name
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether `values` holds all that a cell can be."""
+        return self.kind in (Kind.CATEGORY, Kind.ORDERED)
+
+    @property
+    def is_age(self) -> bool:
+        return self.title.casefold() == "age"
 
     def name_of(self, value: Value) -> str:
         return self.value_names.get(str(value), str(value))
@@ -33,5 +42,7 @@ def vocabulary_of(frame: pd.DataFrame) -> dict[str, Term]:
 
 def _term(name: str, cells: pd.Series) -> Term:
     kind = kind_of(cells)
+    if kind == Kind.NUMBER and all(part.dropna().isin((0, 1)).all() for part in (cells.iloc[:100], cells)):
+        return Term(str(name), kind, values=(0, 1))
     listed = kind in (Kind.CATEGORY, Kind.ORDERED)
     return Term(str(name), kind, values=tuple(cells.astype("category").cat.categories.tolist()) if listed else ())
