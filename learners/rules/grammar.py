@@ -11,6 +11,7 @@ from learners.rules.tagging import Tag
 if TYPE_CHECKING:
     from lark import Lark
 
+NO_OR = "“or” can join only the values of one column, as in “mild or severe”. State a rule for each side of it."
 GRAMMAR = """
 start: (clause ((AND | EITHER) clause)*)?
 
@@ -52,7 +53,7 @@ def clauses_of(tags: list[Tag]) -> list[Clause]:
     from lark import Token, UnexpectedToken
 
     try:
-        tree = _parser().parse([Token(tag.type, tag, start_pos=at) for at, tag in enumerate(tags)])  # type: ignore[arg-type]
+        tree: Any = _parser().parse([Token(tag.type, tag, start_pos=at) for at, tag in enumerate(tags)])
     except UnexpectedToken as error:
         raise _misplaced(tags, len(tags) if error.token.type == "$END" else error.token.start_pos) from None
     joints = [None, *tree.children[1::2]]
@@ -66,6 +67,8 @@ def _misplaced(tags: list[Tag], at: int) -> RuleError:
     hint = "If it is the name of a column or a value, put it in quotes."
     if at == len(tags) or not tags[at].text:
         return RuleError(f"Something is missing after “{tags[at - 1].text}”.")
+    if tags[at].type == "LIST":
+        return RuleError(NO_OR)
     if tags[at].type == "COLUMN" and at and tags[at - 1].type == "COLUMN":
         return RuleError(f"“{tags[at].text}” is a column, not a value of “{tags[at - 1].text}”.")
     place = f"after “{tags[at - 1].text}”" if at and tags[at - 1].text else "there"

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from learners.rules.conditions import RuleError, Value
-from learners.rules.keywords import NO, UNSURE, YEARS, YEARS_OLD, YES
+from learners.rules.keywords import ANSWERS, NO_AND_YES, UNSURE, YEARS, YEARS_OLD
 from learners.rules.literals import read_number
 from learners.rules.names import MAX_SUGGESTIONS, Name, Names
 from learners.rules.vocabulary import Term, Vocabulary
@@ -43,9 +43,9 @@ class Lexicon:
         if found := self.values(column).find(text, quoted=quoted):
             return found
         values, word = self.terms[column].values, text.casefold()
-        if word in ("yes", "true", "no", "false"):
+        if word in ANSWERS:
             none = [name.meaning for name in self.values(column).alike("none")][:1] if word == "no" else []
-            return [Name(text, value) for value in self.flag_values(column, word in YES) or none]
+            return [Name(text, value) for value in self.flag_values(column, ANSWERS[word]) or none]
         with suppress(RuleError):
             number = read_number(text)
             return [Name(text, value) for value in values if value == number]
@@ -56,13 +56,9 @@ class Lexicon:
         term = self.terms[column]
         if len(term.values) > 8:
             return []
-        for spell in (term.name_of, str):
-            words = {value: spell(value).casefold() for value in term.values}
-            if set(words.values()) <= YES | NO | UNSURE:
-                return [value for value, word in words.items() if word in (YES if yes else NO)]
-            if term.value_names and not {word.split()[0] for word in words.values() if word.strip()} & {"no", "not"}:
-                break  # 0 and 1 named "male" and "female"
-        return []
+        words = {value: term.name_of(value).casefold() for value in term.values}
+        pair = next((pair for pair in NO_AND_YES if set(words.values()) - UNSURE <= set(pair)), None)
+        return [value for value, word in words.items() if pair and word == pair[yes]]
 
     def titles(self, columns: Iterable[str]) -> list[str]:
         """Return a few of the columns, by name where titles wouldn't tell them apart."""
@@ -94,10 +90,10 @@ class Lexicon:
 
     def _unit_names(self) -> Iterator[Name[str]]:
         for column, term in self.terms.items():
-            units = [term.unit] if term.unit else re.findall(r" [(\[]([^(\[]+)[)\]]$", term.title)
+            units: list[str] = [term.unit] if term.unit else re.findall(r" [(\[]([^(\[]+)[)\]]$", term.title)
             in_years = units[0].casefold() in YEARS if units else column in self.ages
             if in_years:
-                units += YEARS + YEARS_OLD if column in self.ages else YEARS
+                units.extend(YEARS + YEARS_OLD if column in self.ages else YEARS)
             if term.kind == Kind.NUMBER or term.is_listed:
                 yield from (Name(unit, column) for unit in units)
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from learners.rules.conditions import COMPARISONS, Bound, Condition, Contains, Missing, Range, RuleError, Value, Values
-from learners.rules.grammar import Clause, Operand
+from learners.rules.grammar import NO_OR, Clause, Operand
+from learners.rules.keywords import ANSWERS
 from learners.rules.lexicon import Lexicon
 from learners.rules.literals import DATE, read_number, read_period
 from learners.rules.names import was_mended
@@ -13,7 +14,6 @@ from learners.rules.tagging import Tag
 from learners.tables import Kind
 
 OPPOSITE = {"gte": "lt", "gt": "lte", "lte": "gt", "lt": "gte"}
-NO_OR = "“or” can join only the values of one column, as in “mild or severe”. State a rule for each side of it."
 
 
 class Interpreter:
@@ -80,7 +80,7 @@ class Interpreter:
             return previous.column, clause
         if numeric and not columns and clause.test == "bounds" and (columns := self.lexicon.owners(clause.typed)):
             clause = Clause("values", (Operand(Tag("VALUE", clause.typed)),))  # "40-49" is a value
-        if len(columns) == 1 and not any(tag.text.casefold() in ("yes", "no", "true", "false") for tag in tags):
+        if len(columns) == 1 and not any(tag.text.casefold() in ANSWERS for tag in tags):
             return columns[0], clause
         if len(columns) > 1:
             raise RuleError(f"“{clause.typed}” fits more than one column. Name one.", self.lexicon.titles(columns))
@@ -101,7 +101,7 @@ class Interpreter:
     def _owners(self, tags: list[Tag]) -> list[str]:
         owners = [self.lexicon.owners(tag.text) for tag in tags]
         for tag, columns in zip(tags, owners, strict=True):
-            if not columns and tag.text.casefold() not in ("yes", "no", "true", "false"):
+            if not columns and tag.text.casefold() not in ANSWERS:
                 raise RuleError(
                     f"“{tag.text}” isn't a column or a value of this table.", self.lexicon.suggest(tag.text)
                 )
@@ -229,7 +229,8 @@ def _both(one: Condition, other: Condition) -> Condition | None:
 
 
 def _is_aged_exactly(clause: Clause) -> bool:
-    return clause.typed.casefold().startswith("aged ") and len(clause.operands) == 1 and not clause.negated
+    aged = clause.column is not None and not clause.column.quoted and clause.column.text.casefold() == "aged"
+    return aged and len(clause.operands) == 1 and not clause.negated
 
 
 def _is_date(text: str) -> bool:

@@ -81,7 +81,7 @@ class Names(Generic[T]):
 
     def may_begin(self, text: str) -> bool:
         """Whether more words could still make `text` a name."""
-        words = fold(text)
+        words = fold(text.removesuffix("-"))  # "1-" of "1-year survival"
         return len(words) <= self._longest and all(map(self._meant_by, words))
 
     def nearest(self, text: str, cutoff: int = 70) -> list[Name[T]]:

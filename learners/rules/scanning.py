@@ -12,8 +12,8 @@ PIECE = re.compile(
     |(?P<arrow>-{{1,3}}>|={{1,2}}>|[–—]>|[→⇒⟶➔➜])
     |(?P<date>{DATE})
     |(?P<number>{NUMBER})
-    |(?P<word>non-|[^\W\d]\w*(?:[-'’]\w+)*)
-    |(?P<sign>[<>!=]=|<>|&&|\.\.|\S)""",
+    |(?P<word>non-|[^\W\d]\w*(?:(?!-to-)[-'’]\w+)*)
+    |(?P<sign>-to-|[<>!=]=|=<|<>|&&|\.\.|\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -27,7 +27,7 @@ class Piece(NamedTuple):
 
 def scan(text: str) -> tuple[list[Piece], str | None]:
     """Return the pieces up to the first arrow, and the text after that arrow if there is one."""
-    pieces = []
+    pieces: list[Piece] = []
     for found in PIECE.finditer(text):
         kind, typed = str(found.lastgroup), found[0]
         if kind == "arrow":

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from learners.rules.conditions import RuleError
-from learners.rules.keywords import KEYWORDS
+from learners.rules.keywords import ANSWERS, KEYWORDS
 from learners.rules.lexicon import Lexicon
 from learners.rules.names import Names, is_typo, was_mended
 from learners.rules.scanning import Piece
@@ -16,10 +16,12 @@ from learners.tables import Kind
 
 MAX_NAME_PIECES = 40
 MAX_KEYWORD_PIECES = 5
+SHORT = 3  # a value of so few letters is too often something else to start a condition without "and"
 OPERANDS = ("VALUE", "NUMBER")
 ENDS = (*OPERANDS, "UNIT", "ONWARD", "MISSING", "KEYWORD")
 STARTS = (*OPERANDS, "COLUMN", "NOT", "BOUND", "BETWEEN", "FROM", "EXACTLY", "MISSING")
 JOINS = ("AND", "OR", "COMMA")
+MIRRORED = {"gte": "lte", "gt": "lt", "lte": "gte", "lt": "gt"}
 RESERVED = {"more", "less", *(word for word, (role, _) in KEYWORDS.items() if role not in ("ARTICLE", "FILLER"))}
 
 
@@ -83,8 +85,13 @@ class Tagger:
         if not (measuring and self._is_grammar(at, at + 1)):
             column_end = self._name_end(self.lexicon.columns)
             value_end = self._name_end(self.lexicon.bare_values)
-        if keyword and keyword.type == "ARTICLE" and value_end == at + 1 and not self._is_grammar(at + 1, at + 2):
-            value_end = 0  # "with a bmi over 30" isn't about blood group A
+        if keyword and keyword.type == "ARTICLE":
+            if self._is_grammar(at + 1, at + 2) or (self._last == "COLUMN" and not self.after_is):
+                keyword = None  # "hepatitis a"
+            elif value_end == at + 1:
+                value_end = 0  # "with a bmi over 30" isn't about blood group A
+        if self._last == "NUMBER" and value_end == at + 1 and len(piece.text) <= SHORT:
+            value_end = 0  # "over 100 F" isn't about women
         if (end := max(own_end, column_end, value_end)) and end >= keyword_end:
             return self._name(self._typed(at, end), is_value=end == own_end or end > column_end), end
         if keyword:
@@ -130,10 +137,13 @@ class Tagger:
     def _unit_end(self) -> int:
         if self._last == "VALUE" and not self.tags[-1].text[-1:].isdigit():
             return 0
+        keyword, keyword_end = self._keyword(self.at)
+        if keyword and keyword.type in (*JOINS, "ONWARD", "TO"):
+            return 0
         end = self._name_end(self.lexicon.units, own=True)
         if not end or any(name.meaning == self.column for name in self.lexicon.units.alike(self._typed(self.at, end))):
             return end
-        return end if end > max(self._name_end(self.lexicon.columns), self._keyword(self.at)[1]) else 0
+        return end if end > max(self._name_end(self.lexicon.columns), keyword_end) else 0
 
     def _keyword(self, at: int) -> tuple[Tag | None, int]:
         for end in range(min(at + MAX_KEYWORD_PIECES, len(self.pieces)), at, -1):
@@ -165,13 +175,17 @@ class Tagger:
     def _unknown(self) -> tuple[Tag, int]:
         """Take a word for a mistyped keyword, or else for a value that will be looked up, and reported, later."""
         word, end = self.pieces[self.at].text, self.at + 1
+        if word in "()":
+            raise RuleError(f"“{word}” doesn't fit there: brackets can only hold a list of values, after “in”.")
         meant = [key for key in KEYWORDS if len(key) > 4 and is_typo(word.casefold(), key)]
         if len({KEYWORDS[key] for key in meant}) == 1:
             self.corrections.append((word, meant[0]))
             return Tag(KEYWORDS[meant[0]][0], word, KEYWORDS[meant[0]][1]), end
-        if word.casefold() in ("yes", "no", "true", "false"):
+        if word.casefold() in ANSWERS:
             return Tag("VALUE", word), end
         while end < len(self.pieces) and self.pieces[end].kind == "word" and not self._is_grammar(end, end + 1):
+            end += 1
+        if end < len(self.pieces) and self.pieces[end].text in ("+", "-"):
             end += 1
         typed = self._typed(self.at, end)
         if self.column is None or self._last in ("VALUE", "UNIT", "COMMA"):
@@ -181,17 +195,24 @@ class Tagger:
             typed = self.text[self.pieces[self.at].start :].split()[0].rstrip(",;")  # all of "mg/dL"
             unit = f" {term.title} is in {term.unit}." if term.unit else ""
             suggestions = [term.unit] if term.unit else self.lexicon.suggest(typed)
-            raise RuleError(f"“{typed}” isn't a unit, a column or a value of this table.{unit}", suggestions)
+            raise RuleError(f"“{typed}” isn't understood after “{self.tags[-1].text}”.{unit}", suggestions)
         return Tag("VALUE", typed, "unknown"), end
 
     def _add(self, tag: Tag) -> None:
         if tag.type in ("FILLER", "ARTICLE"):
             return
+        if (self.after_is and tag.type in JOINS) or (self._last == "BOUND" and tag.type == "IS"):
+            raise RuleError(f"“{tag.text}” doesn't fit after “{self._before(tag)}”.")
         if tag.type == "IS":
             self.after_is = True
             return
         if tag.type == "AGED":
             self._add_age(tag)
+            return
+        if tag.type == "COLUMN" and self._follows_its_bound():
+            number, _, bound = self.tags[-3:]
+            self.tags[-3:] = tag, replace(bound, meaning=MIRRORED[bound.meaning]), number
+            self.column = tag.meaning
             return
         if tag.type == "AND" and self.in_between:
             tag = replace(tag, type="TO")
@@ -205,6 +226,14 @@ class Tagger:
         elif tag.type == "COLUMN":
             self.column = None if self._last in ENDS else tag.meaning
         self.tags.append(tag)
+
+    def _before(self, tag: Tag) -> str:
+        return self.text[: self.pieces[self.at - 1].end].removesuffix(tag.text).strip()
+
+    def _follows_its_bound(self) -> bool:
+        """Whether the condition so far is the start of "30 < bmi < 40"."""
+        types = ["AND", *(tag.type for tag in self.tags[-4:])][-4:]
+        return types == ["AND", "NUMBER", "AND", "BOUND"] and not self.tags[-2].text and self.tags[-1].text[0] in "<>≤≥"
 
     def _add_age(self, tag: Tag) -> None:
         if len(ages := self.lexicon.ages) != 1:
@@ -251,7 +280,7 @@ class Tagger:
             if self.column is None or tag.type == "COLUMN":
                 return not (self.after_is and self.column is not None)
             is_flag = self.lexicon.flag_values(self.column, True) and not self.after_is  # "smokers over 50 years"
-            foreign = tag.type == "VALUE" and not tag.meaning and not self._has(tag.text, tag.quoted)
+            foreign = tag.type == "VALUE" and len(tag.text) > SHORT and not (tag.meaning or self._has(tag.text))
             return bool(is_flag) and (foreign or (tag.type == "BOUND" and self.lexicon.terms[self.column].is_listed))
         if last.type in ENDS and tag.type == "COLUMN" and self.column is None:  # "severe knee pain", "over 3 visits"
             if last.type == "UNIT":

@@ -31,6 +31,10 @@ class Style(IntEnum):
     AS_STORED = auto()  # for columns that share a title, or values that share a name
 
 
+QUOTING_VALUES = (Style.QUOTED_VALUES, Style.QUOTED, Style.AS_STORED)
+QUOTING_TITLE = (Style.QUOTED_TITLE, Style.QUOTED, Style.AS_STORED)
+
+
 class Part(NamedTuple):
     """A stretch of a sentence. The words that join conditions have no `condition`."""
 
@@ -96,8 +100,9 @@ def _sentence(styles: dict[Condition, Style], vocabulary: Vocabulary) -> list[Pa
 
 def _phrase(condition: Condition, term: Term, style: Style) -> tuple[str, str]:
     """Return the word that opens a condition's clause, and the rest of it."""
-    title, unit = (str(condition.column), "") if style == Style.AS_STORED else (term.title, term.unit)
-    if style in (Style.QUOTED_TITLE, Style.QUOTED, Style.AS_STORED):
+    title = str(condition.column) if style == Style.AS_STORED else term.title
+    unit = "" if style in QUOTING_VALUES else term.unit  # a unit can't be quoted, but it can be left out
+    if style in QUOTING_TITLE:
         title = quote(title)
     match condition:
         case Range() if term.kind == Kind.DATE:
@@ -123,7 +128,7 @@ def _value(value: Value, term: Term, style: Style, *, in_list: bool) -> str:
     if term.kind == Kind.NUMBER and name == str(value):
         return _number(value)
     misleading = in_list and (", " in name or " or " in name)  # the parser copes, but a reader would see two values
-    return quote(name) if misleading or style in (Style.QUOTED_VALUES, Style.QUOTED, Style.AS_STORED) else name
+    return quote(name) if misleading or style in QUOTING_VALUES else name
 
 
 def _range(condition: Range, phrases: dict[str, str], unit: str = "") -> str:
