@@ -20,6 +20,8 @@ from learners.tables.parquet import read_parquet
 from learners.tables.values import DECIMAL_POINT
 from learners.tables.workbooks import read_workbook
 
+_LINES_PER_RECORD = 10  # a generous allowance for line breaks inside cells
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -64,8 +66,10 @@ def _unpacked(data: bytes) -> bytes:
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
             # Measure first, so that a small file can't fill the memory.
-            while file.read(1 << 20):
-                check_size(size=file.tell())
+            lines = 0
+            while block := file.read(1 << 20):
+                lines += block.count(b"\n")
+                check_size(size=file.tell(), rows=lines // _LINES_PER_RECORD)
             size = file.tell()
             file.rewind()
             return file.read(size)

@@ -1,7 +1,7 @@
 """Dates and times as people type them."""
 
 import re
-from datetime import date
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,9 @@ _NAMED = [
     re.compile(rf"(?:[a-z]+,? )?{day_and_month},?[-/ ]?(?P<year>\d{{4}}|(?<!\d)\d\d)")
     for day_and_month in (rf"{_DAY}[-/ ]?(?P<month>[^\W\d]+)\.?", rf"(?P<month>[^\W\d]+)\.?[- ]{_DAY}(?!\d)")
 ]
+_COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)")
+_SERIAL = re.compile(r"[1-7]\d{4}(\.\d+)?")  # a spreadsheet's count of days, here from 1927 to 2119
+_SERIAL_ZERO = datetime(1899, 12, 30)
 _LAST_SHORT_YEAR = 39  # 39 is 2039, and 40 is 1940
 
 
@@ -66,11 +69,13 @@ def show(moment: np.datetime64) -> str:
 
 
 def _day(text: str, convention: str) -> date | None:
+    if _SERIAL.fullmatch(text):
+        return _SERIAL_ZERO + timedelta(seconds=round(float(text) * 86_400))
     if _VERSION.fullmatch(text):
         return None
     if match := _YEAR_LAST.fullmatch(text):
         day, month, year = match.group(1, 2, 3) if convention == "day_first" else match.group(2, 1, 3)
-    elif match := _YEAR_FIRST.fullmatch(text) or _NAMED[0].fullmatch(text) or _NAMED[1].fullmatch(text):
+    elif match := next(filter(None, (form.fullmatch(text) for form in (_YEAR_FIRST, _COMPACT, *_NAMED))), None):
         day, month, year = match.group("day", "month", "year")
     else:
         return None

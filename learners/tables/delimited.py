@@ -19,13 +19,14 @@ from learners.tables.values import DECIMAL_POINT
 
 NumberedRow = tuple[int, list[str]]
 
-_SNIFFED_BYTES = 8_000
+_SNIFFED_BYTES = 200_000
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|"")*+(?:"|\Z)')
+_LONG_CELL = re.compile(r"([^,;\t|\r\n]{20})[^,;\t|\r\n]+")
 
 
 def read_delimited(data: bytes, notes: list[str]) -> pa.Table:
     text = as_utf8(data, notes)
-    sample = text[:_SNIFFED_BYTES].decode(errors="ignore")
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
+    dialect = Detector().detect(_sample(text), delimiters=[",", ";", "\t", "|"], method="consistency")
     if dialect is None:
         raise TableError("The file's separator is unclear. Save it as CSV with a header, and commas between cells.")
     return read_separated(text, dialect.delimiter or ",", notes)
@@ -37,8 +38,8 @@ def read_separated(text: bytes, separator: str, notes: list[str]) -> pa.Table:
     if not any(cell.strip() for _, row in head for cell in row):
         raise TableError("The file is empty, or its first hundred lines are.")
     start = layout.header_position([row for _, row in head])
-    titles = (" ".join(row).strip() for _, row in head[:start])
-    notes += [f"The title {quoted(title)} above the header was skipped." for title in titles if title]
+    titles = [title for _, row in head[:start] if (title := " ".join(row).strip()) and not title.startswith("sep=")]
+    notes += [f"The title {quoted(title)} above the header was skipped." for title in titles]
     names = head[start][1]
     if layout.is_record(names, next((row for _, row in head[start + 1 :] if any(row)), [])):
         notes.append("The first row holds values rather than names, so it was read as a record.")
@@ -52,6 +53,12 @@ def read_separated(text: bytes, separator: str, notes: list[str]) -> pa.Table:
     if table is None:
         table = layout.table_of(_evened(islice(_rows(text, separator), start, None), len(names), notes), names)
     return layout.only_records(table, notes).replace_schema_metadata(DECIMAL_POINT if separator == "," else None)
+
+
+def _sample(text: bytes) -> str:
+    """Return the first lines with their prose cut short, which the sniffer is slow on and takes for cells."""
+    start = _QUOTED_CELL.sub("x", text[:_SNIFFED_BYTES].decode(errors="ignore")).replace(", ", " ")
+    return "\n".join(_LONG_CELL.sub(r"\1", start).splitlines()[:40])[:20_000]
 
 
 def _read_regular(body: pa.Buffer, separator: str, names: list[str]) -> pa.Table | None:
@@ -96,7 +103,7 @@ def _bounded(text: bytes, separator: str) -> Iterator[str]:
     """Yield lines, but none that would split into millions of cells before they can be counted."""
     for line in lines_of(text):
         if len(line) > 1_000_000:
-            check_size(columns=line.count(separator) // 500)
+            check_size(columns=line.count(separator) // 500)  # a cell of prose may hold hundreds
         yield line
 
 
@@ -110,7 +117,7 @@ def _evened(rows: Iterator[NumberedRow], width: int, notes: list[str]) -> Iterat
                     f"Line {line:,} has {len(row)} cells, but the header has {width}. "
                     'Put a cell that holds the separator in quotes ("), or add the missing name to the header.'
                 )
-            if len(row) < width and any(row):
+            if len(row) < width and any(map(str.strip, row)):
                 short, first_short = short + 1, first_short or line
             row = (row + [""] * width)[:width]
         yield row

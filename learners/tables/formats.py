@@ -47,5 +47,6 @@ class ColumnFormat:
         fields: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
         }
-        readings = tuple(Reading(**reading) for reading in stored.get("readings", ()))
-        return cls(**fields | {"kind": Kind(stored["kind"]), "readings": readings})
+        fields["kind"] = Kind(stored["kind"])
+        fields["readings"] = tuple(Reading(**reading) for reading in stored.get("readings", ()))
+        return cls(**fields)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from learners.tables import numbers, scales
 from learners.tables.errors import quoted
 from learners.tables.formats import AS_TEXT, ColumnFormat, Reading
-from learners.tables.kinds import Kind, kind_of_words, numbers_are_ids
+from learners.tables.kinds import Kind, kind_of_words, names_a_date, numbers_are_ids
 from learners.tables.values import ALWAYS_MISSING, NO_QUANTITY, NOTATIONS, PROBABLY_MISSING, Values
 
 _SAMPLE = 200
@@ -36,7 +36,7 @@ def as_kind(cells: pa.Table | pa.ChunkedArray, name: str, kind: Kind) -> ColumnF
 
 def _infer(values: Values) -> ColumnFormat:
     sample = values.only(np.arange(len(values)) < _SAMPLE).without(NO_QUANTITY)
-    for kind in NOTATIONS:
+    for kind in _candidates(sample):
         # The sample spares a column of words the cost of parsing every value.
         if _mostly_fits(sample, sample.parse(kind)) and (column := _infer_quantity(values, kind)):
             return column
@@ -45,6 +45,14 @@ def _infer(values: Values) -> ColumnFormat:
     if len(values) <= _SAMPLE and scales.in_order(present.without(PROBABLY_MISSING).levels()) and kind != Kind.ID:
         kind = Kind.ORDERED
     return _worded(values, kind)
+
+
+def _candidates(sample: Values) -> list[Kind]:
+    # 20240113 and the spreadsheet's 45304 are dates only under a name that says so.
+    if names_a_date(sample.name):
+        return [Kind.DATE, Kind.NUMBER]
+    has_numbers = not np.isnan(numbers.parse(sample.texts, "point")).all()
+    return [Kind.NUMBER] if has_numbers else [Kind.NUMBER, Kind.DATE]
 
 
 def _mostly_fits(values: Values, parsed: dict[str, np.ndarray]) -> bool:
@@ -107,7 +115,7 @@ def _worded(values: Values, kind: Kind) -> ColumnFormat:
     present = values.without(codes)
     levels = present.levels()
     country_codes = all(len(level) == 2 and level.isupper() for level in levels)  # NA is Namibia
-    suspects = () if country_codes else present.spellings_of(PROBABLY_MISSING)
+    suspects = () if country_codes or "+" in levels else present.spellings_of(PROBABLY_MISSING)
     return replace(column, levels=tuple(scales.in_order(levels) or _by_value(levels)), suspect_codes=suspects)
 
 

@@ -11,7 +11,10 @@ from learners.tables.limits import MAX_LEVELS
 # The entry of DataFrame.attrs that holds the kinds which a dtype can't express.
 KINDS_ATTRIBUTE = "agq_kinds"
 
-_ID_NAME = re.compile(r"(^| )(id|uuid|guid|identifier|mrn|ssn)$|^id( |$)|^(patient|subject|user|record|customer)id$")
+_ID_NAME = re.compile(
+    r"(^| )(id|uuid|guid|identifier|mrn|ssn|phone|telephone|email)$|^id( |$)|^(patient|subject|user|record|customer)id$"
+)
+_DATE_NAME = re.compile(r"^(date|datum|fecha|dob|birthdate|birthday)( |$)|(?<! to)(?<!since) date$|datum$")
 _COUNTER_NAME = re.compile(r"(^| )(no|nr|num|number|nummer|key|index|row|record|case|#)$|^unnamed 0$|^column 1$")
 
 
@@ -47,6 +50,10 @@ def kind_of(cells: pd.Series) -> Kind:
 
 def may_name_an_id(name: str) -> bool:
     return bool(_ID_NAME.search(_words(name)) or _COUNTER_NAME.search(_words(name)))
+
+
+def names_a_date(name: str) -> bool:
+    return bool(_DATE_NAME.search(_words(name)))
 
 
 def numbers_are_ids(name: str, distinct: np.ndarray, filled: int) -> bool:

@@ -44,11 +44,11 @@ def suspects(numbers: np.ndarray, counts: np.ndarray) -> list[float]:
     usual = distinct[~codes]
     if len(usual) < 2 or not codes.any():
         return []
-    low, high, step = usual[0], usual[-1], np.median(np.diff(usual))
+    low, high, step = usual[0], usual[-1], max(np.median(np.diff(usual)), np.median(np.diff(usual[:11])))
 
     def stands_apart(code: float) -> bool:
         if code == 0:  # where most cells are 0, it is an amount
-            return len(usual) >= 10 and low > 5 * step and counts[numbers == 0].sum() < 0.6 * counts.sum()
+            return len(usual) >= 10 and low > 5 * step and 1 < counts[numbers == 0].sum() < 0.6 * counts.sum()
         if code < 0:
             return (low > 0 and len(usual) >= 4) or code < low - 2 * (high - low)
         return code > high + (high - low) / 2 and code > high + 5 * step
@@ -58,6 +58,8 @@ def suspects(numbers: np.ndarray, counts: np.ndarray) -> list[float]:
 
 def _plain(texts: pa.Array, decimal: str, group: str) -> pa.Array:
     """Return the texts as a program would write them, and null for those that are no number."""
+    full_width = pc.match_substring_regex(texts, r"[\x{ff10}-\x{ff19}]")
+    texts = pc.if_else(full_width, pc.utf8_normalize(texts, "NFKC"), texts)
     texts = pc.replace_substring_regex(texts, rf"^([-+−(]?){_UNIT}{_SPACE}?|{_SPACE}?{_UNIT}(\)?)$", r"\1\2")
     texts = pc.replace_substring_regex(texts, r"^[−–](.+)$|^\((.+)\)$|^(.+)-$", r"-\1\2\3")
     mark = rf"(?:[{group}'’]|{_SPACE})"

@@ -1,7 +1,7 @@
 """A program that prints one sheet of the workbook on its standard input: a line of JSON, then CSV.
 
-The workbook library holds a sheet as one rectangle, so that two cells in far corners ask for hundreds of gigabytes and
-abort the process. It therefore runs apart, under a memory cap, and imports nothing of the project so as to start fast.
+The workbook library holds a sheet as one rectangle, so that a few cells far apart can ask for gigabytes, and it aborts
+when memory runs out. It therefore runs apart, under a cap, and imports nothing of the project so as to start fast.
 """
 
 import csv

@@ -26,13 +26,14 @@ PROBABLY_MISSING = frozenset({"na", "n/a", "n.a.", "nan", "<na>", "-", "--", "â€
 NO_QUANTITY = (
     ALWAYS_MISSING
     | PROBABLY_MISSING
+    | {"inf", "-inf", "infinity", "-infinity"}
     | {"none", "nat", "nd", "n.d.", "k.a.", "0000-00-00", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#nv"}
 )
 
 
 def level_key(text: str) -> str:
     """Return what all spellings of one level have in common."""
-    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
+    return unicodedata.normalize("NFKC", " ".join(text.split())).casefold().removesuffix(".")
 
 
 def among(texts: pa.Array, codes: Collection[str]) -> pa.Array:

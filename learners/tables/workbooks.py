@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -51,7 +52,9 @@ def _dump(data: bytes, sheet: str | None) -> bytes:
         except subprocess.TimeoutExpired:
             raise TableError(_TOO_LARGE) from None
         if run.returncode:
-            raise TableError(_TOO_LARGE if b"memory" in run.stderr.lower() else _UNREADABLE)
+            raise TableError(
+                _TOO_LARGE if re.search(rb"memory allocation|MemoryError|Cell limit", run.stderr) else _UNREADABLE
+            )
         limits.check_size(size=out.seek(0, io.SEEK_END))
         out.seek(0)
         return out.read()
