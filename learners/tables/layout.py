@@ -40,7 +40,7 @@ def header_position(rows: Sequence[Row]) -> int:
             is_title = (narrow or set_apart or spans_groups) and header_follows and below < used[-1]
         if not is_title:
             return at
-    return used[0]
+    return used[-1]
 
 
 def is_record(first: Row, second: Row) -> bool:
