@@ -1,0 +1,42 @@
+import click
+
+from agq_site.commands.install import address, opened_install
+
+
+@click.group()
+def user() -> None:
+    """Add people, or help them back in."""
+
+
+@user.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="Let them upload datasets.")
+def add(name: str, admin: bool) -> None:
+    """Add a user, and print a one-time link that sets their password."""
+    with opened_install():
+        from oracle_ui.accounts.services import add_user, password_link
+
+        added = add_user(name, admin=admin)
+        click.echo(f"Added {added}. This link sets their password, once:\n{address()}{password_link(added)}")
+
+
+@user.command()
+@click.argument("name")
+def reset(name: str) -> None:
+    """Print a one-time link that sets a new password and lifts a lock-out."""
+    with opened_install():
+        from oracle_ui.accounts.services import find_user, password_link
+
+        click.echo(f"This link sets a new password, once:\n{address()}{password_link(find_user(name))}")
+
+
+@click.command()
+@click.argument("name")
+def token(name: str) -> None:
+    """Print a new API token for a user."""
+    with opened_install():
+        from oracle_ui.accounts.services import create_token, find_user
+
+        secret = create_token(find_user(name), "Made with agq token")
+        click.echo("Send this as “Authorization: Token …”. It can't be shown again.", err=True)
+        click.echo(secret)

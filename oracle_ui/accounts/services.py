@@ -1,0 +1,61 @@
+from axes.utils import reset as lift_lock_out
+from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+
+from oracle_ui.accounts.models import ApiToken, OneTimeLink, PasswordLink, User
+from oracle_ui.errors import Conflict, InvalidInput
+
+
+def find_user(name: str) -> User:
+    if user := User.objects.filter(username=User.normalize_username(name)).first():
+        return user
+    raise InvalidInput(f"There is no user “{name}”.")
+
+
+def add_user(name: str, *, admin: bool = False) -> User:
+    user = User(username=User.normalize_username(name), is_admin=admin)
+    user.set_unusable_password()
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise InvalidInput(" ".join(error.messages)) from error
+    user.save()
+    return user
+
+
+@transaction.atomic
+def password_link(user: User | None) -> str:
+    """Return the path of a new link, which replaces any earlier one. Without a user it creates the first admin."""
+    PasswordLink.objects.filter(user=user).delete()
+    return reverse("password-link", args=[PasswordLink.issue(user=user)])
+
+
+def needs_first_admin() -> bool:
+    return not User.objects.filter(is_admin=True).exists()
+
+
+def use_up(link: OneTimeLink) -> None:
+    """Of two requests with the same link, only one deletes its row."""
+    if not link.delete()[0]:
+        raise Conflict("This link has just been used.")
+
+
+@transaction.atomic
+def create_first_admin(link: PasswordLink, form: "BaseUserCreationForm[User]") -> User:
+    use_up(link)
+    form.instance.is_admin = True
+    return form.save()
+
+
+@transaction.atomic
+def set_password(link: PasswordLink, form: "SetPasswordForm[User]") -> User:
+    use_up(link)
+    user = form.save()
+    lift_lock_out(username=user.username)
+    return user
+
+
+def create_token(user: User, name: str) -> str:
+    return ApiToken.issue(user=user, name=name)

@@ -1,0 +1,1 @@
+"""Uploaded tables with their columns, labels and members."""

@@ -1,0 +1,46 @@
+"""The steps that every change to a dataset shares: take its lock, log who did it, and start what follows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.dispatch import Signal
+
+from oracle_ui.datasets.models import Dataset, Event, Membership
+from oracle_ui.jobs import kinds
+from oracle_ui.jobs.services import enqueue
+
+# Sent with `dataset` and `rows`, under the lock, so that each app can drop what it derived from those records.
+records_erased = Signal()
+
+
+@contextmanager
+def locked(dataset: Dataset) -> Iterator[Dataset]:
+    """Open a transaction in which nobody else changes this dataset, and bring `dataset` up to date.
+
+    PostgreSQL locks the row. On SQLite the transaction itself holds the only write lock.
+    """
+    with transaction.atomic():
+        dataset.refresh_from_db(from_queryset=Dataset.objects.select_for_update(no_key=True))
+        yield dataset
+
+
+def log(member: Membership, action: str, detail: str) -> None:
+    Event.objects.create(dataset_id=member.dataset_id, user_id=member.user_id, action=action, detail=detail)
+
+
+def evidence_changed(dataset: Dataset) -> None:
+    """Have the labels brought up to date. Call it under the lock."""
+    dataset.revision += 1
+    dataset.learned_rows = dataset.next_row
+    dataset.save(update_fields=["revision", "learned_rows"])
+    enqueue(kinds.RELABEL, dataset.id)
+
+
+def setup_changed(dataset: Dataset) -> None:
+    """Have the labels and the prepared questions brought up to date. Call it under the lock."""
+    if dataset.is_ready:
+        dataset.setup += 1
+        dataset.save(update_fields=["setup"])
+        enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
+        evidence_changed(dataset)

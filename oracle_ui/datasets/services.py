@@ -1,0 +1,103 @@
+"""A dataset's life: upload, preview, import, settings and deletion."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+
+from learners.tables.limits import MAX_BYTES
+from oracle_ui.accounts.models import User
+from oracle_ui.datasets.changes import locked, log, setup_changed
+from oracle_ui.datasets.columns import Change, check_columns
+from oracle_ui.datasets.labels import set_first_labels
+from oracle_ui.datasets.models import Dataset, Membership, Role, Status, Upload
+from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.jobs import kinds
+from oracle_ui.jobs.services import enqueue
+
+PART_BYTES = 4 * 2**20
+
+Labels = Sequence[Mapping[str, str]]
+
+
+def create_dataset(
+    owner: User | None,
+    file: File,
+    *,
+    name: str = "",
+    sheet: str = "",
+    labels: Labels | None = None,
+    columns: Sequence[Change] = (),
+    **details: Any,
+) -> Dataset:
+    """Start reading a file. With `labels` the import goes straight through; without, it waits at the preview."""
+    filename = PurePath(file.name or "table.csv")
+    with transaction.atomic():
+        dataset = Dataset.objects.create(name=name or filename.stem[:200], **details)
+        if labels is not None:
+            set_first_labels(dataset, labels)
+    try:
+        store_upload(dataset, file, sheet=sheet, column_changes=None if labels is None else list(columns))
+    except BaseException:
+        dataset.delete()
+        raise
+    with transaction.atomic():  # only now can anybody see it
+        if owner:
+            log(dataset.members.create(user=owner, role=Role.ADMIN), "uploaded", filename.name)
+        enqueue(kinds.READ_FILE, dataset.id)
+    return dataset
+
+
+def store_upload(dataset: Dataset, file: File, **options: Any) -> None:
+    """Each part commits by itself, so that a large file doesn't hold SQLite's write lock."""
+    if file.size > MAX_BYTES:
+        raise InvalidInput(f"The file is larger than the limit of {MAX_BYTES // 2**20:,} MB.")
+    upload = Upload.objects.create(dataset=dataset, filename=PurePath(file.name or "table.csv").name, **options)
+    while data := file.read(PART_BYTES):
+        upload.parts.create(data=data)
+
+
+def choose_sheet(member: Membership, sheet: str) -> None:
+    with locked(member.dataset) as dataset:
+        _leave_preview(dataset, Status.READING)
+        Upload.objects.filter(dataset=dataset).update(sheet=sheet)
+        enqueue(kinds.READ_FILE, dataset.id)
+
+
+def confirm_preview(member: Membership, labels: Labels) -> None:
+    with locked(member.dataset) as dataset:
+        _leave_preview(dataset, Status.IMPORTING)
+        set_first_labels(dataset, labels)
+        check_columns(dataset)
+        enqueue(kinds.LOAD_RECORDS, dataset.id)
+
+
+def update_settings(member: Membership, settings: Mapping[str, Any]) -> None:
+    with locked(member.dataset) as dataset:
+        changed = [field for field, value in settings.items() if getattr(dataset, field) != value]
+        for field in changed:
+            setattr(dataset, field, settings[field])
+        dataset.save(update_fields=changed)
+        if changed and dataset.is_ready:
+            log(member, "changed", f"the settings: {', '.join(changed).replace('_', ' ')}")
+        if "strategy" in changed:
+            setup_changed(dataset)
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset) -> None:
+    """Hide the dataset from everyone now, and have a job remove its data."""
+    dataset.jobs.all().delete()  # whatever is running can write no more
+    dataset.members.all().delete()
+    dataset.invitations.all().delete()
+    Dataset.objects.filter(id=dataset.id).update(is_demo=False, status=Status.FAILED)
+    enqueue(kinds.DELETE_DATASET, dataset.id)
+
+
+def _leave_preview(dataset: Dataset, status: Status) -> None:
+    if dataset.status != Status.PREVIEW:
+        raise Conflict("This dataset is past its preview.")
+    dataset.status = status
+    dataset.save(update_fields=["status"])

@@ -1,0 +1,1 @@
+"""Pages for bringing a dataset in and for managing it."""

@@ -1,0 +1,1 @@
+"""Peculiar records, mined rules and patterns in sequences."""

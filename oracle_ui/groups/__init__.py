@@ -1,0 +1,1 @@
+"""Clusters of records, and the questions that shape them."""

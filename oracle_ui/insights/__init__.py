@@ -1,0 +1,1 @@
+"""What the answers add up to, and how far to trust them."""

@@ -1,0 +1,95 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import TYPE_CHECKING, Self
+
+from django.db import models, transaction
+from django.utils import timezone
+
+from oracle_ui.jobs.kinds import KINDS, Kind, Queue
+
+if TYPE_CHECKING:
+    from oracle_ui.datasets.models import Dataset
+
+SILENCE_MEANS_DEAD = timedelta(seconds=20)
+
+
+class Superseded(Exception):
+    """This attempt was given up for dead, or its dataset is gone. It must write nothing more."""
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    FAILED = "failed"
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def of(self, kind: Kind, target: int) -> Self:
+        return self.filter(kind=kind.name, target=target)
+
+    def on(self, queue: Queue) -> Self:
+        return self.filter(kind__in=[kind.name for kind in KINDS.values() if kind.queue == queue])
+
+    def unfinished(self) -> Self:
+        return self.exclude(state=State.FAILED)
+
+    def due(self) -> Self:
+        return self.filter(state=State.QUEUED, due__lte=timezone.now()).order_by("due")
+
+    def alive(self) -> Self:
+        return self.filter(state=State.RUNNING, heartbeat__gte=timezone.now() - SILENCE_MEANS_DEAD)
+
+    def silent(self) -> Self:
+        return self.filter(state=State.RUNNING, heartbeat__lt=timezone.now() - SILENCE_MEANS_DEAD)
+
+
+class Job(models.Model):
+    """Work that is waiting, under way or has failed. A job that succeeds is deleted."""
+
+    kind = models.CharField(max_length=40)
+    target = models.BigIntegerField(
+        help_text="The id of what it works on: the dataset, unless its kind says otherwise."
+    )
+    within = models.ForeignKey("datasets.Dataset", models.CASCADE, null=True, related_name="jobs")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    due = models.DateTimeField(default=timezone.now)
+    heartbeat = models.DateTimeField(null=True)
+    progress = models.FloatField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            # One waiting job folds many requests into one pass; one running job keeps passes in order.
+            models.UniqueConstraint(
+                fields=["kind", "target", "state"], condition=~models.Q(state=State.FAILED), name="one_job_per_state"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Job “{self.kind}” for {self.target}"
+
+    @property
+    def dataset(self) -> "Dataset":
+        assert self.within is not None
+        return self.within
+
+    def alike(self) -> JobQuerySet:
+        return Job.objects.filter(kind=self.kind, target=self.target)
+
+    def this_attempt(self) -> JobQuerySet:
+        return Job.objects.filter(id=self.id, state=State.RUNNING, attempts=self.attempts)
+
+    @contextmanager
+    def step(self, progress: float) -> Iterator[None]:
+        """Open a transaction that only the current attempt can enter.
+
+        The update locks the job's row, so a sweep can't hand the job to another worker until this commits.
+        """
+        with transaction.atomic():
+            if not self.this_attempt().update(progress=progress, heartbeat=timezone.now()):
+                raise Superseded
+            yield

@@ -1,0 +1,1 @@
+"""Questions for experts, and the answers that everything else follows from."""

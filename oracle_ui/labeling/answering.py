@@ -1,0 +1,148 @@
+"""Storing answers. Each function can be called again with the same arguments, and then stores nothing."""
+
+from copy import copy
+from dataclasses import dataclass
+from uuid import UUID
+
+from learners.rules import Rule
+from oracle_ui.datasets.changes import evidence_changed, locked, log
+from oracle_ui.datasets.labels import find_label
+from oracle_ui.datasets.models import Membership
+from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.labeling.asking import reopen
+from oracle_ui.labeling.models import Answer, Question, Seat, State, Subject
+from oracle_ui.labeling.setup import Setup
+
+Stored = tuple[Answer, bool]  # and whether it is new
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: str
+    share: str | float | None = None
+    guess: bool = False
+
+
+def answer_question(member: Membership, question: Question, verdict: Verdict, sharper: Rule | None = None) -> Stored:
+    """Answer a question or, if it depends, the `sharper` rule in its place."""
+    answer = _about(question) if sharper is None else _about_rule(member, sharper)
+    with locked(member.dataset):
+        _judge(member, answer, verdict)
+        if earlier := question.answers.standing().first():
+            return _same_or_conflict(earlier, answer), False
+        question.state = State.ANSWERED if answer.is_about_same(question) else State.SHARPENED
+        question.save(update_fields=["state"])
+        answer.question = question
+        return _append(member, answer, "answered"), True
+
+
+def state_rule(member: Membership, rule: Rule, verdict: Verdict, key: UUID | None = None) -> Stored:
+    return _volunteer(member, _about_rule(member, rule), verdict, key)
+
+
+def label_record(member: Membership, row: int, verdict: Verdict, key: UUID | None = None) -> Stored:
+    setup, answer = Setup(member.dataset), Answer(row=row, matches=1)
+    if setup.flaw(answer):
+        raise InvalidInput(f"There is no record {row}.")
+    answer.text = setup.words_for(answer)
+    return _volunteer(member, answer, verdict, key)
+
+
+def change_answer(member: Membership, old: Answer, verdict: Verdict, sharper: Rule | None = None) -> Stored:
+    answer = _about(old) if sharper is None else _about_rule(member, sharper)
+    with locked(member.dataset):
+        _judge(member, answer, verdict)
+        if successor := Answer.objects.filter(supersedes=old).first():
+            return _same_or_conflict(successor, answer), False
+        answer.supersedes, answer.question_id = old, old.question_id
+        return _append(member, answer, "changed"), True
+
+
+def retract(member: Membership, answer: Answer) -> None:
+    with locked(member.dataset):
+        if successor := Answer.objects.filter(supersedes=answer).first():
+            if not successor.is_retraction:
+                raise Conflict("This answer has been changed since.")
+            return
+        retraction = copy(answer)
+        retraction.pk, retraction.key, retraction._state.adding = None, None, True
+        retraction.supersedes, retraction.is_retraction = answer, True
+        _append(member, retraction, "took back")
+
+
+def undo(member: Membership, question: Question) -> None:
+    """Take back the answer or the skip, and ask the question again."""
+    with locked(member.dataset):
+        for answer in question.answers.standing():
+            retract(member, answer)
+        reopen(question)
+
+
+def set_withdrawn(member: Membership, seat: Seat, withdrawn: bool) -> None:
+    """Leave all of one person's answers out of the labels, or let them count again."""
+    with locked(member.dataset) as dataset:
+        seat.withdrawn = withdrawn
+        seat.save(update_fields=["withdrawn"])
+        log(member, "withdrew" if withdrawn else "restored", f"the answers of {seat}")
+        evidence_changed(dataset)
+
+
+def _volunteer(member: Membership, answer: Answer, verdict: Verdict, key: UUID | None) -> Stored:
+    """Store an answer that nobody asked for. It replaces what the same expert said about the same records."""
+    with locked(member.dataset) as dataset:
+        _judge(member, answer, verdict)
+        own = dataset.answers.filter(expert=member.user)
+        if key and (sent_before := own.filter(key=key).first()):
+            return _same_or_conflict(sent_before, answer), False
+        for earlier in own.standing().filter(row=answer.row):
+            if earlier.is_about_same(answer) and (answer.row is not None or earlier.label_id == answer.label_id):
+                answer.supersedes, answer.question_id = earlier, earlier.question_id
+        answer.key = key
+        dataset.seats.get_or_create(expert=member.user)
+        return _append(member, answer, "stated"), True
+
+
+def _about(subject: Subject) -> Answer:
+    return Answer(conditions=subject.conditions, row=subject.row, text=subject.text, matches=subject.matches)
+
+
+def _about_rule(member: Membership, rule: Rule) -> Answer:
+    setup = Setup(member.dataset)
+    rule = setup.usable(rule)
+    answer = Answer(conditions=rule.to_dicts(), matches=int(setup.pool.matches(rule, member.dataset).sum()))
+    if not answer.matches:
+        raise InvalidInput("No record meets all of these conditions.")
+    answer.text = setup.words_for(answer)
+    return answer
+
+
+def _judge(member: Membership, answer: Answer, verdict: Verdict) -> None:
+    answer.expert, answer.label = member.user, find_label(member.dataset.labels.current(), verdict.label)
+    answer.share, answer.is_guess = verdict.share, verdict.guess
+    if answer.row is None:
+        if verdict.share is None:
+            raise InvalidInput("Say how often the label applies: the share is missing.")
+        return
+    # A record has a label or it hasn't, so "rarely" must never give it that label.
+    if verdict.share is not None and answer.bounds[0] < 0.5:
+        others = list(member.dataset.labels.current().exclude(id=answer.label_id))
+        if len(others) > 1 or answer.bounds[1] > 0.5:
+            raise InvalidInput("This is about one record. Give the label that it has, without a share.")
+        answer.label = others[0]
+    answer.share = "almost_always"
+
+
+def _same_or_conflict(stored: Answer, sent: Answer) -> Answer:
+    verdicts = [(answer.label_id, answer.share, answer.is_guess) for answer in (stored, sent)]
+    if stored.is_retraction or verdicts[0] != verdicts[1] or not stored.is_about_same(sent):
+        raise Conflict("This already has a different answer. You can change it in the history.")
+    return stored
+
+
+def _append(member: Membership, answer: Answer, action: str) -> Answer:
+    dataset = member.dataset
+    evidence_changed(dataset)
+    answer.dataset, answer.revision, answer.pool_size = dataset, dataset.revision, dataset.rows
+    answer.save()
+    log(member, action, f"answer {answer.supersedes_id if answer.is_retraction else answer.id}")
+    return answer

@@ -1,0 +1,133 @@
+"""Handing out questions."""
+
+from django.db.models import Q
+from django.utils import timezone
+
+from learners.rules import Rule
+from oracle_ui.datasets.changes import locked, log
+from oracle_ui.datasets.models import Dataset, Label, Membership
+from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.jobs import kinds
+from oracle_ui.jobs.services import enqueue, trouble
+from oracle_ui.labeling.models import LEASE, Question, State
+from oracle_ui.labeling.setup import Setup
+
+RECENT = 20  # answers considered for a second opinion
+
+
+class NotYet(Exception):
+    """The next question is being prepared. The message, if any, says what is holding it up."""
+
+
+def next_question(member: Membership) -> Question | None:
+    """Return the expert's open question, opening one if need be, or None when none is left."""
+    with locked(member.dataset) as dataset:
+        setup, now = Setup(dataset), timezone.now()
+        if not setup.can_learn:
+            raise Conflict(
+                "Questions start once there are two labels. Name some groups, or ask an admin to add labels."
+            )
+        seat, _ = dataset.seats.update_or_create(expert=member.user, defaults={"last_asked": now})
+        question = _still_open(member, setup)
+        if question is None:
+            beyond = dataset.questions.columns_beyond(member.user_id)
+            question = _requested(setup, beyond) or _second_opinion(member, setup, beyond) or _prepared(member, beyond)
+            enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
+        if question is not None:
+            question.state, question.expert, question.leased_until = State.OPEN, member.user, now + LEASE
+            question.label, question.text = setup.labels[question.label_id], setup.words_for(question)
+            question.save()
+    if question is None and seat.nothing_left_at != dataset.revision:
+        raise NotYet(trouble(kinds.PREPARE_QUESTIONS, dataset.id))
+    return question
+
+
+def request_question(member: Membership, subject: Rule | int, label: Label | None = None) -> Question:
+    """Put a rule or a row ahead of the learner's own questions, for whichever expert asks first."""
+    with locked(member.dataset) as dataset:
+        setup = Setup(dataset)
+        if not setup.can_learn:
+            raise Conflict("Experts can be asked once there are two labels.")
+        question = Question(dataset=dataset, state=State.REQUESTED, setup=dataset.setup, leased_until=timezone.now())
+        question.label = label or setup.current_labels[0]
+        if isinstance(subject, Rule):
+            question.conditions = setup.usable(subject).to_dicts()
+            question.matches = int(setup.pool.matches(question.rule, dataset).sum())
+        else:
+            question.row, question.matches = subject, int(setup.pool.position(subject) is not None)
+        if not question.matches:
+            raise InvalidInput("There is no such record to ask about.")
+        for waiting in dataset.questions.filter(state=State.REQUESTED, row=question.row):
+            if waiting.is_about_same(question):
+                return waiting
+        question.save()
+        log(member, "requested", f"question {question.id}")
+    return question
+
+
+def skip(member: Membership, question: Question, reason: str = "", column: str = "") -> None:
+    """Note that the expert can't say. With a `column`, they aren't asked about that column again."""
+    if column and column not in question.rule.columns:
+        raise InvalidInput(f"This question has no condition on “{column}”.")
+    with locked(member.dataset):
+        question.refresh_from_db()
+        if question.state in (State.ANSWERED, State.SHARPENED):
+            raise Conflict("This question is already answered.")
+        if question.state != State.SKIPPED:
+            question.state, question.skip_reason, question.unjudgeable_column = State.SKIPPED, reason, column
+            question.save()
+
+
+def reopen(question: Question) -> None:
+    """Put a question in front of its expert again; the one that they have waits its turn. Call it under the lock."""
+    question.dataset.questions.filter(expert_id=question.expert_id, state=State.OPEN).update(state=State.PREPARED)
+    question.state, question.leased_until = State.OPEN, timezone.now() + LEASE
+    question.skip_reason = question.unjudgeable_column = ""
+    question.save()
+
+
+def _still_open(member: Membership, setup: Setup) -> Question | None:
+    question = member.dataset.questions.filter(expert=member.user, state=State.OPEN).first()
+    if question and setup.flaw(question):
+        _drop(question)
+        return None
+    return question
+
+
+def _requested(setup: Setup, beyond: set[str]) -> Question | None:
+    waiting = setup.dataset.questions.filter(state=State.REQUESTED).order_by("id")
+    return next((one for one in waiting if not (one.rule.columns & beyond or setup.flaw(one))), None)
+
+
+def _prepared(member: Membership, beyond: set[str]) -> Question | None:
+    dataset = member.dataset
+    theirs = Q(expert=member.user) | Q(expert=None)
+    for question in dataset.questions.filter(theirs, state=State.PREPARED, setup=dataset.setup).order_by("id"):
+        if not question.rule.columns & beyond:
+            return question
+        _drop(question)
+    return None
+
+
+def _second_opinion(member: Membership, setup: Setup, beyond: set[str]) -> Question | None:
+    """Repeat what someone else answered, if too few questions had a second opinion. Nothing shows it as a repeat."""
+    dataset = member.dataset
+    if not _second_opinion_is_due(dataset):
+        return None
+    unrepeated = {"question__state": State.ANSWERED, "question__repeats": None, "question__second_opinion": None}
+    for answer in dataset.answers.counted().filter(**unrepeated).exclude(expert=member.user).reverse()[:RECENT]:
+        if not (answer.rule.columns & beyond or setup.suspension(answer)):
+            subject = {field: getattr(answer, field) for field in ("conditions", "row", "label_id", "matches")}
+            return Question(dataset=dataset, setup=dataset.setup, repeats_id=answer.question_id, **subject)
+    return None
+
+
+def _second_opinion_is_due(dataset: Dataset) -> bool:
+    answered = dataset.questions.filter(state=State.ANSWERED, repeats=None).count()
+    repeated = dataset.questions.exclude(repeats=None).count()
+    return repeated + 1 <= dataset.second_opinion_rate * answered
+
+
+def _drop(question: Question) -> None:
+    question.state = State.DROPPED
+    question.save(update_fields=["state"])

@@ -1,0 +1,116 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+import learners
+from learners.rules import Rule, RuleError, question_text
+from oracle_ui.labeling.answering import Verdict
+from oracle_ui.labeling.groups import Group
+from oracle_ui.labeling.models import Question
+
+CONDITIONS = {"type": "array", "items": {"type": "object", "required": ["column"], "additionalProperties": {}}}
+
+
+@extend_schema_field({"oneOf": [{"type": "string", "enum": list(learners.SHARES)}, {"type": "number"}]})
+class ShareField(serializers.Field):
+    def to_internal_value(self, data: Any) -> str | float:
+        try:
+            return learners.Answer("", data).share
+        except (ValueError, OverflowError) as error:
+            raise serializers.ValidationError(str(error)) from error
+
+    def to_representation(self, value: str | float) -> str | float:
+        return value
+
+
+@extend_schema_field(CONDITIONS)
+class RuleField(serializers.Field):
+    def to_internal_value(self, data: Any) -> Rule:
+        if not isinstance(data, list):
+            raise serializers.ValidationError("Give a list of conditions.")
+        try:
+            return Rule.from_dicts(data)
+        except RuleError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+    def to_representation(self, value: Rule | list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return value.to_dicts() if isinstance(value, Rule) else value
+
+
+class NewAnswer(serializers.Serializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    share = ShareField(required=False, allow_null=True, help_text="Not needed for one record.")
+    guess = serializers.BooleanField(default=False, help_text="A guess counts for less.")
+    conditions = RuleField(required=False, help_text="Sharper conditions to answer in place of the question's.")
+
+
+def verdict_of(data: dict[str, Any]) -> Verdict:
+    return Verdict(data["label"], data.get("share"), data["guess"])
+
+
+class RuleInput(serializers.Serializer):
+    text = serializers.CharField(required=False, help_text="A rule in words.")
+    conditions = RuleField(required=False)
+
+    subjects: tuple[str, ...] = ("text", "conditions")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if sum(subject in attrs for subject in self.subjects) != 1:
+            raise serializers.ValidationError(f"Give exactly one of {', '.join(self.subjects)}.")
+        return attrs
+
+
+class Statement(RuleInput, NewAnswer):
+    label = serializers.CharField(required=False, help_text="May be left out if `text` ends in one.")
+    row = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
+    key = serializers.UUIDField(required=False, help_text="Sending the same key again stores nothing.")
+
+    subjects = ("text", "conditions", "row")
+
+
+class Skip(serializers.Serializer):
+    reason = serializers.CharField(max_length=500, allow_blank=True, required=False)
+    column = serializers.CharField(
+        allow_blank=True, trim_whitespace=False, required=False, help_text="One that the caller can't judge."
+    )
+
+
+class QuestionOut(serializers.Serializer):
+    id = serializers.IntegerField()
+    text = serializers.SerializerMethodField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    conditions = RuleField()
+    row = serializers.IntegerField(allow_null=True)
+    matches = serializers.IntegerField()
+    cells = serializers.DictField(child=serializers.CharField(), allow_null=True, help_text="Of a specific question.")
+
+    def get_text(self, question: Question) -> str:
+        return question_text(question.text, question.label.name)
+
+
+class AnswerOut(serializers.Serializer):
+    id = serializers.IntegerField(source="answer.id")
+    text = serializers.CharField()
+    conditions = RuleField()
+    row = serializers.IntegerField(source="answer.row", allow_null=True)
+    matches = serializers.IntegerField(source="answer.matches")
+    label = serializers.CharField()  # type: ignore[assignment]
+    share = ShareField(source="answer.share")
+    guess = serializers.BooleanField(source="answer.is_guess")
+    expert = serializers.CharField(source="answer.expert")
+    created = serializers.DateTimeField(source="answer.created")
+    set_aside = serializers.CharField(help_text="Why the answer doesn't count. Empty if it does.")
+
+
+class GroupOut(serializers.Serializer):
+    text = serializers.CharField()
+    conditions = RuleField(source="rule")
+    label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    matches = serializers.IntegerField()
+    corrections = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+    dont_care = serializers.ListField(child=serializers.CharField())
+    examples = serializers.SerializerMethodField()
+
+    def get_examples(self, group: Group) -> list[dict[str, str]]:
+        return [{column.name: cell for column, cell in cells} for cells in group.examples]

@@ -1,0 +1,92 @@
+"""Reading stored questions and answers under a dataset's present columns and labels."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import pyarrow as pa
+
+from learners.rules import Rule, RuleError, Term, check, describe
+from learners.tables import typed_frame
+from oracle_ui.datasets.labels import labels_by_id
+from oracle_ui.datasets.models import Column, Dataset, Label, Use
+from oracle_ui.datasets.store import Pool
+from oracle_ui.labeling.models import Answer, Subject
+
+
+class Setup:
+    """Loads each part once, when it is first needed."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+
+    @cached_property
+    def pool(self) -> Pool:
+        return Pool.of(self.dataset)
+
+    @cached_property
+    def labels(self) -> dict[int, Label]:
+        return labels_by_id(self.dataset)
+
+    @cached_property
+    def current_labels(self) -> list[Label]:
+        return [label for label_id, label in self.labels.items() if label.id == label_id]
+
+    @property
+    def can_learn(self) -> bool:
+        """A dataset may start without labels, and get them by naming groups."""
+        return len(self.current_labels) >= 2
+
+    @cached_property
+    def shown_columns(self) -> list[Column]:
+        return list(self.dataset.columns.shown_to_experts())
+
+    @cached_property
+    def used_columns(self) -> list[Column]:
+        return [column for column in self.shown_columns if column.use == Use.USED]
+
+    @cached_property
+    def vocabulary(self) -> dict[str, Term]:
+        """All that an expert may name, since a sentence needs quotes wherever another column could be meant."""
+        return {column.name: column.term for column in self.shown_columns}
+
+    def usable(self, rule: Rule) -> Rule:
+        """Refuse a rule that the model can't use. A private column is refused just as one that doesn't exist."""
+        for column in self.shown_columns:
+            if column.use == Use.IGNORED and column.name in rule.columns:
+                raise RuleError(f"“{column}” is ignored in this dataset, so no rule can use it.")
+        return check(rule, self.vocabulary)
+
+    def words_for(self, subject: Subject) -> str:
+        if subject.row is not None:
+            return f"Record {subject.row}"
+        return describe(subject.rule, self.vocabulary)
+
+    def flaw(self, subject: Subject) -> str:
+        """Say why a question or an answer no longer makes sense, without naming a column that may now be private."""
+        if subject.row is not None:
+            return "Its record was erased." if self.pool.position(subject.row) is None else ""
+        try:
+            self.usable(subject.rule)
+        except RuleError:
+            return "One of its columns was changed or is no longer used."
+        return ""
+
+    def suspension(self, answer: Answer) -> str:
+        """Say why an answer is set aside. It counts again by itself once the cause is gone."""
+        # After a merge, a share is only a floor for the wider label. A high one still says much; a low one misleads.
+        if answer.revision < self.labels[answer.label_id].widened_at and answer.bounds[0] < 0.5:
+            return "Its label was merged with another, so the share may now be higher."
+        return self.flaw(answer)
+
+    def answers_in_force(self) -> list[Answer]:
+        return [answer for answer in self.dataset.answers.counted() if not self.suspension(answer)]
+
+    def covering(self, row: int, answers: Iterable[Answer]) -> list[Answer]:
+        """Return the answers that are about a record, alone or in a group."""
+        cells = self.dataset.records.cells_by_row([row])[row]
+        rules = [answer for answer in answers if answer.row in (None, row) and not self.flaw(answer)]
+        needed = {name for answer in rules for name in answer.rule.columns}
+        columns = [column for column in self.used_columns if column.name in needed]
+        text = pa.table({column.name: [cells[column.position]] for column in columns})
+        record = typed_frame(text, [column.format for column in columns]).reindex([0])
+        return [answer for answer in rules if answer.rule.matches(record)[0]]

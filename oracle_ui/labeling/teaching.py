@@ -1,0 +1,66 @@
+"""Building a dataset's learner from what is stored. Only jobs come here: no request trains a model."""
+
+import json
+from collections.abc import Iterable
+
+import pandas as pd
+from cachetools import LRUCache
+
+import learners
+from learners import Learner
+from learners.tables import Kind
+from oracle_ui.datasets.models import Column, Use
+from oracle_ui.datasets.store import Pool
+from oracle_ui.labeling.models import Answer, Subject
+from oracle_ui.labeling.setup import Setup
+
+GUESS_WEIGHT = 0.3
+
+# Only a cache of what a learner prepares from the pool. Its answers are told afresh for every job.
+_learners: LRUCache[tuple[object, ...], Learner] = LRUCache(6)
+
+
+def taught_learner(setup: Setup, answers: Iterable[Answer]) -> Learner:
+    """Return a learner that knows just these answers. Its labels are label ids, so renaming one changes nothing."""
+    learner = _blank_learner(setup)
+    for answer in answers:
+        question = as_question(setup, answer)
+        weight = GUESS_WEIGHT if answer.is_guess else 1
+        learner.tell(question, learners.Answer(question.label, answer.share), weight, answer.expert_id)
+    return learner
+
+
+def as_question(setup: Setup, subject: Subject) -> learners.Question:
+    label = str(setup.labels[subject.label_id].id)
+    if subject.row is None:
+        return learners.Question(label=label, rule=subject.rule)
+    return learners.Question(label=label, row=setup.pool.position(subject.row))
+
+
+def known_labels(setup: Setup, pool: Pool) -> pd.Series | None:
+    """Return, for each position, the id of the label that came with the file, as a string."""
+    if (column := _known_column(setup)) is None:
+        return None
+    ids = {value: str(label.id) for label in setup.current_labels for value in label.known_as}
+    return pool.frame([column])[column.name].map(ids)
+
+
+def _known_column(setup: Setup) -> Column | None:
+    return setup.dataset.columns.filter(use=Use.LABELS).first()
+
+
+def _blank_learner(setup: Setup) -> Learner:
+    columns, known = setup.used_columns, _known_column(setup)
+    formats = [column.stored_format for column in columns], known and known.stored_format
+    labels = {str(label.id): label.known_as for label in setup.current_labels}
+    key = (setup.pool.version, setup.dataset.strategy, json.dumps([formats, labels]))
+    if key not in _learners:
+        _learners[key] = Learner(
+            setup.pool.frame(columns),
+            list(labels),
+            known=known_labels(setup, setup.pool),
+            strategy=setup.dataset.strategy,
+            text=[column.name for column in columns if column.kind == Kind.TEXT],
+        )
+    _learners[key].forget()
+    return _learners[key]

@@ -1,0 +1,1 @@
+"""The labeled pool: snapshots, the label index, browsing and export."""

@@ -1,0 +1,176 @@
+from typing import Any
+
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import remove_query_param, replace_query_param
+from rest_framework.views import APIView
+
+from oracle_ui.accounts.authentication import signed_in
+from oracle_ui.api import Detail, validated
+from oracle_ui.datasets import services
+from oracle_ui.datasets.access import member_who_can, require_admin
+from oracle_ui.datasets.appending import start_append
+from oracle_ui.datasets.models import Can, Membership, Status
+from oracle_ui.datasets.serializers import NewDataset, NewFile, Settings
+from oracle_ui.labeling.access import own_answer
+from oracle_ui.records import serializers
+from oracle_ui.records.erasing import erase_records
+from oracle_ui.records.exports import export
+from oracle_ui.records.labels import Labels, current_labels
+from oracle_ui.records.review import least_certain
+from oracle_ui.records.selection import Selection, View
+from oracle_ui.records.serializers import DatasetOut, view_of
+from oracle_ui.records.summary import effect_of, summary_of
+
+REVIEW_SIZE = 20
+
+
+class Datasets(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=DatasetOut(many=True))
+    def get(self, request: Request) -> Response:
+        members = signed_in(request).memberships.select_related("dataset").order_by("dataset")
+        return Response([_dataset(member) for member in members])
+
+    @extend_schema(request=NewDataset, responses={202: DatasetOut})
+    def post(self, request: Request) -> Response:
+        """Upload a table. Follow its `status` until it is ready or has failed."""
+        require_admin(request)
+        data = validated(NewDataset, request.data)
+        dataset = services.create_dataset(signed_in(request), **data)
+        return Response(_dataset(Membership(dataset=dataset, role="admin")), 202)
+
+
+class OneDataset(APIView):
+    @extend_schema(responses=DatasetOut)
+    def get(self, request: Request, dataset_id: int) -> Response:
+        return Response(_dataset(member_who_can(Can.SEE, request, dataset_id, ready=False)))
+
+    @extend_schema(request=Settings, responses=DatasetOut)
+    def patch(self, request: Request, dataset_id: int) -> Response:
+        member = member_who_can(Can.MANAGE, request, dataset_id)
+        services.update_settings(member, validated(Settings, request.data))
+        return Response(_dataset(member))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, dataset_id: int) -> Response:
+        """Delete the dataset with all its records and answers."""
+        services.delete_dataset(member_who_can(Can.MANAGE, request, dataset_id, ready=False).dataset)
+        return Response(status=204)
+
+
+class Records(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(parameters=[serializers.PageInput], responses=serializers.RecordPage, operation_id="records_list")
+    def get(self, request: Request, dataset_id: int) -> Response:
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        data = validated(serializers.PageInput, request.query_params)
+        selection = Selection(member.dataset, current_labels(member.dataset), view_of(data))
+        page = selection.page(data["page_size"], data.get("after"), data.get("before"))
+        address = remove_query_param(request.build_absolute_uri(), "before")
+        return Response(
+            {
+                "count": selection.count,
+                "next": replace_query_param(address, "after", page.rows[-1]) if page.has_next and page.rows else None,
+                "label_counts": {label.name: count for label, count in selection.facets.items() if label},
+                "results": _records(member, selection.labels, page.rows),
+            }
+        )
+
+    @extend_schema(request=NewFile, responses={202: DatasetOut})
+    def post(self, request: Request, dataset_id: int) -> Response:
+        """Append a file's records. Follow the dataset's `appending`, then read its `error`."""
+        member = member_who_can(Can.MANAGE, request, dataset_id)
+        start_append(member, **validated(NewFile, request.data))
+        return Response(_dataset(member), 202)
+
+
+class OneRecord(APIView):
+    @extend_schema(responses=serializers.RecordOut)
+    def get(self, request: Request, dataset_id: int, row: int) -> Response:
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        if row >= member.dataset.next_row or not (found := _records(member, current_labels(member.dataset), [row])):
+            raise Http404("There is no such record.")
+        return Response(found[0])
+
+
+class Review(APIView):
+    @extend_schema(responses=serializers.RecordOut(many=True))
+    def get(self, request: Request, dataset_id: int) -> Response:
+        """The records whose label the model is least sure of."""
+        member = member_who_can(Can.ANSWER, request, dataset_id)
+        labels = current_labels(member.dataset)
+        return Response(_records(member, labels, least_certain(member.dataset, labels, REVIEW_SIZE)))
+
+
+class Erase(APIView):
+    @extend_schema(request=serializers.Erasure, responses={204: None, 409: Detail})
+    def post(self, request: Request, dataset_id: int) -> Response:
+        """Erase the records that a rule covers from every copy."""
+        member = member_who_can(Can.MANAGE, request, dataset_id)
+        data = validated(serializers.Erasure, request.data)
+        view = View(q=data.get("text", ""), conditions=data.get("conditions"))
+        erase_records(member, Selection(member.dataset, current_labels(member.dataset), view).rule, data["expected"])
+        return Response(status=204)
+
+
+class Export(APIView):
+    @extend_schema(parameters=[serializers.ExportInput], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, dataset_id: int, extension: str) -> HttpResponseBase:
+        """The input columns in their order, then label, source and confidence."""
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        data = validated(serializers.ExportInput, request.query_params)
+        selection = Selection(member.dataset, current_labels(member.dataset), view_of(data))
+        return export(member, selection, extension, bom=data["bom"])
+
+
+class AnswerEffect(APIView):
+    @extend_schema(responses={200: serializers.Effect, 202: OpenApiResponse(Detail, "Not worked out yet.")})
+    def get(self, request: Request, answer_id: int) -> Response:
+        """What one's answer did to the labels."""
+        effect = effect_of(own_answer(request, answer_id, or_admin=True)[1])
+        return Response(effect) if effect else Response({"detail": "The labels are being brought up to date."}, 202)
+
+
+def _dataset(member: Membership) -> dict[str, Any]:
+    dataset = member.dataset
+    summary, manages = summary_of(dataset), member.may(Can.MANAGE)
+    return {
+        "id": dataset.id,
+        "name": dataset.name,
+        "description": dataset.description,
+        "role": member.role,
+        "status": dataset.status if dataset.status in (Status.READY, Status.FAILED) else Status.IMPORTING,
+        # What the reader says of a file may quote any cell, private ones too.
+        "error": (dataset.error or None) if manages else None,
+        "notes": dataset.notes if manages else [],
+        "appending": dataset.is_appending,
+        "rows": dataset.rows,
+        "label_counts": {share.label.name: share.count for share in summary.shares},
+        "labels_current": summary.is_current,
+        "settings": Settings(dataset).data,
+    }
+
+
+def _records(member: Membership, labels: Labels, rows: list[int]) -> list[dict[str, Any]]:
+    columns, cells = (
+        list(member.visible_columns().values_list("name", "position")),
+        member.dataset.records.cells_by_row(rows),
+    )
+    return [
+        {
+            "row": row,
+            "cells": {name: cells[row][position] for name, position in columns},
+            "label": (given := labels.of(row)).label and given.label.name,
+            "source": given.source,
+            "confidence": given.confidence,
+        }
+        for row in rows
+        if row in cells
+    ]

@@ -1,0 +1,66 @@
+import uuid
+from typing import Self
+
+from django.db import models
+
+from oracle_ui.datasets.models import Dataset, Label
+
+
+class Source(models.IntegerChoices):
+    """Where a record's label comes from. The highest that exists wins."""
+
+    NONE = 0, "none"
+    MODEL = 1, "model"
+    IMPORTED = 2, "imported"
+    EXPERT = 3, "expert"
+
+
+class SnapshotQuerySet(models.QuerySet["Snapshot"]):
+    def newest(self) -> "Snapshot | None":
+        return self.defer("array").order_by("-id").first()
+
+    def reflecting(self, revision: int) -> Self:
+        return self.defer("array").filter(revision__gte=revision).order_by("id")
+
+
+class Snapshot(models.Model):
+    """The labels that follow from the answers up to a revision. Superseded ones keep their figures but no array."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="snapshots")
+    version = models.UUIDField(default=uuid.uuid4, help_text="Keys caches, which an id reused after a restore can't.")
+    created = models.DateTimeField(auto_now_add=True)
+    revision = models.PositiveIntegerField()
+    end_row = models.PositiveIntegerField()
+    array = models.BinaryField(help_text="An entry for each row, laid out as labels.ENTRY.")
+    is_indexed = models.BooleanField(default=False, help_text="The label index holds exactly these labels.")
+
+    answers = models.PositiveIntegerField(help_text="How many were in force.")
+    counts = models.JSONField(help_text="Records by label position.")
+    changed = models.PositiveIntegerField(help_text="Records whose label differs from the snapshot before.")
+    expert_weights = models.JSONField(default=dict, help_text="By user id.")
+    surprising_answers = models.JSONField(default=list, help_text="Ids of answers that the others contradict.")
+
+    objects = SnapshotQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Labels at revision {self.revision}"
+
+    def reflects(self, dataset: Dataset) -> bool:
+        return self.revision >= dataset.revision and self.end_row >= dataset.next_row
+
+
+class IndexEntry(models.Model):
+    """The label index: a row for each record that has a label."""
+
+    pk = models.CompositePrimaryKey("dataset", "row")
+    # PostgreSQL would check foreign keys row by row, which takes longer than writing the index.
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="index", db_constraint=False, db_index=False)
+    row = models.IntegerField()
+    label = models.ForeignKey(Label, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False)
+    source = models.PositiveSmallIntegerField(choices=Source)
+
+    class Meta:
+        indexes = [models.Index(fields=["dataset", "label", "row"], name="label_index")]
+
+    def __str__(self) -> str:
+        return f"Label of record {self.row}"

@@ -1,0 +1,79 @@
+"""The job that turns the answers into a label for every record. One pass takes in all answers so far."""
+
+import numpy as np
+
+from learners import SURPRISING, Learner
+from oracle_ui.datasets.models import Dataset
+from oracle_ui.datasets.store import Pool
+from oracle_ui.jobs.models import Job
+from oracle_ui.labeling.models import Answer
+from oracle_ui.labeling.setup import Setup
+from oracle_ui.labeling.teaching import known_labels, taught_learner
+from oracle_ui.records.index import read_index, write_index
+from oracle_ui.records.labels import CERTAIN, count_labels, mark, mark_expert_labels, newest_array, resized
+from oracle_ui.records.models import Snapshot, Source
+
+CHUNK = 100_000  # bounds memory, which is records × labels
+
+
+def relabel(job: Job) -> None:
+    dataset = job.dataset  # read before the answers, so the pass reflects at least its revision
+    snapshot, array = newest_array(dataset)
+    if snapshot and snapshot.reflects(dataset) and snapshot.is_indexed:
+        return
+    before = resized(array, dataset.next_row)
+    # After a pass that died halfway, only the index itself knows what it holds.
+    indexed = before if snapshot is None or snapshot.is_indexed else read_index(dataset)
+    if not (snapshot and snapshot.reflects(dataset)):
+        only_new_rows = snapshot is not None and snapshot.revision == dataset.revision
+        snapshot, array = take_snapshot(dataset, array if only_new_rows else array[:0])
+        snapshot.changed = int((array["label"] != before["label"]).sum())
+        with job.step(0):
+            dataset.snapshots.exclude(array=b"").update(array=b"", is_indexed=False)
+            snapshot.save()
+    write_index(job, indexed, array)
+    with job.step(1):
+        dataset.snapshots.filter(id=snapshot.id).update(is_indexed=True)
+
+
+def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndarray]:
+    """Label the rows after those that are `kept`. Nothing is stored."""
+    setup = Setup(dataset)
+    # Appended records don't change the model until the next revision, so only they need scoring.
+    setup.pool = Pool.of(dataset, end=dataset.learned_rows)
+    answers = setup.answers_in_force()
+    learner = taught_learner(setup, answers) if setup.can_learn else None
+    array = resized(kept, dataset.next_row)
+    _label(array, Pool.of(dataset, start=len(kept)), setup, learner)
+    mark_expert_labels(array, setup, answers)
+    snapshot = Snapshot(
+        dataset=dataset,
+        revision=dataset.revision,
+        end_row=dataset.next_row,
+        array=array.tobytes(),
+        answers=len(answers),
+        counts=count_labels(array["label"]),
+    )
+    if learner and len(answers) > 1:
+        _review(snapshot, learner, answers)
+    return snapshot, array
+
+
+def _label(array: np.ndarray, pool: Pool, setup: Setup, learner: Learner | None) -> None:
+    positions = np.array([label.position for label in setup.current_labels])
+    if learner and learner.has_evidence:
+        frame = pool.frame(setup.used_columns)
+        for start in range(0, len(frame), CHUNK):
+            rows, probabilities = pool.rows[start : start + CHUNK], learner.predict_proba(frame[start : start + CHUNK])
+            array["label"][rows] = array["model"][rows] = positions[probabilities.argmax(axis=1)]
+            array["confidence"][rows] = np.round(probabilities.max(axis=1) * CERTAIN)
+            array["source"][rows] = Source.MODEL
+    if (known := known_labels(setup, pool)) is not None:
+        for label in setup.current_labels:
+            mark(array, pool.rows[known == str(label.id)], label.position, Source.IMPORTED)
+
+
+def _review(snapshot: Snapshot, learner: Learner, answers: list[Answer]) -> None:
+    snapshot.expert_weights = {str(expert): float(weight) for expert, weight in learner.expert_weights().items()}
+    surprises = zip(answers, learner.surprises(), strict=True)
+    snapshot.surprising_answers = [answer.id for answer, surprise in surprises if surprise >= SURPRISING]

@@ -1,0 +1,1 @@
+"""Surveys of sources that can only be searched."""

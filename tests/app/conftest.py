@@ -1,0 +1,45 @@
+import pytest
+
+from tests.support.clinic import LABELS, knee_clinic
+
+
+@pytest.fixture(autouse=True)
+def quick_site(db, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.WHITENOISE_AUTOREFRESH = True  # or else every client lists all static files first
+
+
+@pytest.fixture
+def admin():
+    from tests.support.team import Person  # Django is set up after this file is loaded
+
+    return Person("admin", admin=True)
+
+
+@pytest.fixture
+def clinic(admin):
+    """400 generated patients, with no answer yet."""
+    content, simulated = knee_clinic()
+    team = admin.upload(content, LABELS, name="Clinic")
+    team.simulated = simulated
+    return team
+
+
+@pytest.fixture
+def labeled(clinic):
+    """The clinic after three rules."""
+    clinic.state("aged 50 or over with moderate or severe knee pain -> osteoarthritis")
+    clinic.state("aged under 50 -> other")
+    clinic.state("knee pain is none or mild -> other")
+    clinic.status()
+    return clinic
+
+
+@pytest.fixture
+def expert(clinic):
+    return clinic.add("expert", "expert")
+
+
+@pytest.fixture
+def analyst(clinic):
+    return clinic.add("analyst", "analyst")

@@ -1,0 +1,71 @@
+"""Settings for the tests, and the real servers that they start."""
+
+import os
+import tempfile
+from contextlib import ExitStack, contextmanager
+
+import django
+import pytest
+
+from tests.support.services import NotInstalled, PostgreSQL, Redis, program
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite", help="For tests/app.")
+    parser.addoption("--no-skips", action="store_true", help="Fail where a missing program would skip a test.")
+    parser.addoption("--screenshots", help="A folder for pictures of the screens that the browser tests look at.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    cleanup = ExitStack()
+    config.add_cleanup(cleanup.close)
+    for name in [name for name in os.environ if name.startswith(("AGQ_", "DATABASE_URL", "REDIS_URL"))]:
+        del os.environ[name]  # never a developer's own install
+    os.environ["AGQ_HOME"] = cleanup.enter_context(tempfile.TemporaryDirectory())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "agq_site.settings"
+    if config.getoption("database") == "postgresql":
+        try:
+            os.environ["DATABASE_URL"] = cleanup.enter_context(PostgreSQL()).url
+        except NotInstalled as missing:
+            pytest.exit(f"Skipped the tests on PostgreSQL: {missing}", int(config.getoption("no_skips")))
+    django.setup()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("no_skips"):
+        report.outcome, report.longrepr = "failed", f"Skips are forbidden: {report.longrepr}"
+    return report
+
+
+@contextmanager
+def skipping_if_not_installed():
+    try:
+        yield
+    except NotInstalled as missing:
+        pytest.skip(str(missing))
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with skipping_if_not_installed(), PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql_url(postgresql):
+    return postgresql.new_database()
+
+
+@pytest.fixture
+def redis_server():
+    with skipping_if_not_installed(), Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chromium_path():
+    with skipping_if_not_installed():
+        return program("chromium")

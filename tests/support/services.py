@@ -1,0 +1,121 @@
+"""Throw-away PostgreSQL and Redis servers on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psycopg2
+import redis
+
+
+class NotInstalled(Exception):
+    pass
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def program(name):
+    debian = os.pathsep.join(map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)))
+    if found := shutil.which(name) or shutil.which(name, path=debian):
+        return found
+    raise NotInstalled(f"{name} isn't installed")
+
+
+def wait_for(check, seconds=90, *, every=0.05, despite=()):
+    """Return the first true result of `check`."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(*despite):
+            if result := check():
+                return result
+        time.sleep(every)
+    raise TimeoutError(f"Still waiting for {check.__qualname__} after {seconds} s")
+
+
+class Process:
+    """A program with all its children, which can be ended and started again."""
+
+    def __init__(self, command, log, **options):
+        self.command, self.log, self.options, self.running = list(map(str, command)), log, options, None
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.running = subprocess.Popen(
+                self.command, stdout=log, stderr=log, start_new_session=True, **self.options
+            )
+
+    def stop(self, how=signal.SIGKILL):
+        if self.running:
+            with suppress(ProcessLookupError):
+                os.killpg(self.running.pid, how)
+            self.running.wait()
+            self.running = None
+
+
+class Server:
+    def __init__(self, parent=None):
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="agq-", dir=parent)), free_port()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class PostgreSQL(Server):
+    def __init__(self, *, durable=False, parent=None):
+        initdb, postgres = program("initdb"), program("postgres")
+        super().__init__(parent)
+        owner = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+        if owner:
+            shutil.chown(self.folder, **owner)
+        data, options = self.folder / "data", {**owner, "cwd": self.folder}
+        command = [initdb, "-D", data, "-U", "agq", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
+        subprocess.run(command, check=True, capture_output=True, **options)
+        command = [postgres, "-D", data, "-h", "127.0.0.1", "-p", self.port, "-k", "", *([] if durable else ["-F"])]
+        self.process = Process(command, self.folder / "log", **options)
+        self.url = f"postgresql://agq@127.0.0.1:{self.port}/postgres"
+
+    def start(self):
+        self.process.start()
+        wait_for(lambda: psycopg2.connect(self.url), despite=[psycopg2.OperationalError]).close()
+
+    def stop(self):
+        self.process.stop(signal.SIGQUIT)  # at once, as in a crash: the next start recovers from its log
+
+    def new_database(self):
+        name = f"agq_{uuid.uuid4().hex}"
+        with closing(psycopg2.connect(self.url)) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(f"CREATE DATABASE {name}")
+        return self.url.removesuffix("postgres") + name
+
+
+class Redis(Server):
+    def __init__(self):
+        server = program("redis-server")
+        super().__init__()
+        command = [server, "--bind", "127.0.0.1", "--port", self.port, "--save", ""]
+        self.process = Process(command, self.folder / "log", cwd=self.folder)
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def start(self):
+        self.process.start()
+        wait_for(redis.Redis.from_url(self.url).ping, despite=[redis.ConnectionError])
+
+    def stop(self):
+        self.process.stop()
