@@ -83,7 +83,7 @@ def _pairs(entries: list[Entry], *, two_labels: bool) -> list[Pair]:
     by_question = {entry.answer.question_id: entry for entry in entries if entry.answer.question_id}
     pairs = []
     for second in by_question.values():
-        first = by_question.get(second.answer.question.repeats_id) if second.answer.question else None
+        first = by_question.get(second.answer.question.repeats_id or 0) if second.answer.question else None
         if first and first.answer.is_about_same(second.answer) and (steps := _steps(first, second, two_labels)):
             pairs.append(Pair(first, second, steps))
     return pairs

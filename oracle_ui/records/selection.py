@@ -66,6 +66,7 @@ class Selection:
         name, _, which = view.subset.partition(":")
         if view.subset and name not in SUBSETS:
             raise InvalidInput(f"There is no subset “{view.subset}”.")
+        self._subset_rows: Rows | None
         self.subset_words, self._subset_rows = SUBSETS[name](dataset, which) if view.subset else ("", None)
 
     @cached_property
@@ -81,7 +82,7 @@ class Selection:
     def facets(self) -> dict[Label | None, int]:
         """Count the records of each label, and those without one, that pass the other filters."""
         if self.is_unfiltered:
-            return {**self.labels.counts, None: self.dataset.rows - sum(self.labels.counts.values())}
+            return dict([*self.labels.counts.items(), (None, self.dataset.rows - sum(self.labels.counts.values()))])
         counts = np.bincount(self._entries["label"][self._filtered], minlength=NO_LABEL + 1).tolist()
         return {**{label: counts[at] for at, label in self.labels.by_position.items()}, None: counts[NO_LABEL]}
 

@@ -55,7 +55,7 @@ def preview(request: HttpRequest, member: Membership) -> HttpResponse:
                 update_columns(member, column_form.changes(dataset, typed))
                 services.confirm_preview(member, first_labels(validated(NewLabel, labels, many=True), typed.dict()))
             return redirect("import", dataset.id)
-    blanks = [{}] * max(2 - len(labels), 0)
+    blanks = [{"name": ""}] * max(2 - len(labels), 0)
     context = column_form.context(dataset, typed)
     return render_for(request, member, "datasets/preview.html", labels=[*labels, *blanks], **context)
 

@@ -76,7 +76,7 @@ def _table(request: HttpRequest, member: Membership, data: dict[str, Any], shown
         "headers": [
             {
                 "title": title,
-                "style": "number" if isinstance(title, str) or title.kind == Kind.NUMBER else "",
+                "style": "number" if not isinstance(title, Column) or title.kind == Kind.NUMBER else "",
                 "order": {key: "ascending", f"-{key}": "descending"}.get(sort, "none"),
                 "address": _address(request, sort=f"-{key}" if sort == key else key),
             }

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/run-ready
+	$(BIN)/agq serve --port $(PORT)
+
+test: .venv/dev-ready
+	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(BIN)/pytest tests/app --database postgresql $(PYTEST_FLAGS)
+
+lint: export AGQ_HOME = $(CURDIR)/.venv/lint-home
+lint: .venv/dev-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/run-ready: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/dev-ready: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@ .venv/run-ready
