@@ -1,0 +1,144 @@
+"""A fitted model that stands alone, and its file."""
+
+import io
+import json
+import math
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from learners.columns import Categories, Column, Floats, Keyword, Numbers, encode
+from learners.model.scorer import Scorer
+from learners.tables import Kind
+
+FORMAT = 1
+CHUNK = 262_144  # records encoded at a time
+MAX_BYTES = 2**30  # unpacked
+COLUMN_TYPES: dict[str, type[Column]] = {"numbers": Numbers, "categories": Categories, "keyword": Keyword}
+TABLES = [field.name for field in fields(Scorer) if field.name not in ("columns", "labels")]
+
+
+class ModelError(ValueError):
+    """A file that isn't a model which this version can read."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Labels records without the pool or the answers. It holds no record, and its file holds no code.
+
+    Attributes:
+        labels: the names, in the order of `predict_proba`'s columns.
+        weights: a multiplier for each label's probability, applied before the likeliest is taken.
+        floor: `predict` gives None where the chosen label's probability is below this.
+    """
+
+    labels: list[str]
+    _scorer: Scorer
+    weights: tuple[float, ...] | None = None
+    floor: float = 0.0
+
+    def __post_init__(self) -> None:
+        if len(set(self.labels)) != len(self.labels) or len(self.labels) != self._scorer.labels:
+            raise ValueError(f"Give {self._scorer.labels} labels, each once.")
+        weights = self.weights
+        if weights is not None and (len(weights) != len(self.labels) or not all(0 < w < math.inf for w in weights)):
+            raise ValueError("Give each label a weight above 0.")
+        if not 0 <= self.floor <= 1:
+            raise ValueError(f"A confidence floor is a number from 0 to 1, not {self.floor!r}.")
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns that it needs."""
+        return list(self.kinds)
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        """How each column that it needs is to be read."""
+        return {column.name: column.kind for column in self._scorer.columns}
+
+    def predict_proba(self, frame: pd.DataFrame) -> Floats:
+        """Return probabilities shaped (records, labels). The decision rule doesn't change them."""
+        frame, probabilities = frame.rename(columns=str), np.empty((len(frame), len(self.labels)))
+        for start in range(0, len(frame), CHUNK):
+            codes = encode(self._scorer.columns, frame.iloc[start : start + CHUNK])
+            probabilities[start : start + CHUNK] = self._scorer.probabilities(codes)
+        return probabilities
+
+    def predict(self, frame: pd.DataFrame) -> NDArray[np.object_]:
+        """Return each record's label, or None where its confidence is under the floor."""
+        return self.decide(self.predict_proba(frame))[0]
+
+    def decide(self, probabilities: Floats) -> tuple[NDArray[np.object_], Floats]:
+        """Apply the decision rule. Return the labels, and the probability of the label chosen before the floor."""
+        chosen = (probabilities if self.weights is None else probabilities * self.weights).argmax(axis=1)
+        confidences = probabilities[np.arange(len(chosen)), chosen]
+        names = np.array([*self.labels, None], dtype=object)
+        return names[np.where(confidences < self.floor, -1, chosen)], confidences
+
+    def with_labels(self, names: Sequence[str] | Mapping[str, str]) -> Self:
+        """Return the same model with other names for its labels: in order, or by their present names."""
+        renamed = [names.get(label, label) for label in self.labels] if isinstance(names, Mapping) else list(names)
+        return replace(self, labels=renamed)
+
+    def with_decision(
+        self, weights: Sequence[float] | Mapping[str, float] | None = None, floor: float | None = None
+    ) -> Self:
+        """Return the same model with another decision rule. Weights come in order, or by label with 1 for the rest."""
+        if isinstance(weights, Mapping):
+            if unknown := weights.keys() - set(self.labels):
+                raise ValueError(f"There is no label “{min(unknown)}”.")
+            weights = [weights.get(label, 1) for label in self.labels]
+        return replace(self, weights=None if weights is None else tuple(map(float, weights)), floor=float(floor or 0))
+
+    def to_bytes(self) -> bytes:
+        """Return a NumPy archive of plain arrays, one of which is a JSON header."""
+        names = {kind: name for name, kind in COLUMN_TYPES.items()}
+        columns = [{"type": names[type(column)], **asdict(column)} for column in self._scorer.columns]
+        header = {"format": FORMAT, "labels": self.labels, "weights": self.weights, "floor": self.floor}
+        text = json.dumps(header | {"columns": columns}, default=lambda array: array.tolist())
+        file, tables = io.BytesIO(), {name: getattr(self._scorer, name) for name in TABLES}
+        np.savez(file, header=np.frombuffer(text.encode(), dtype=np.uint8), **tables)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            return cls._read(data)
+        except ModelError:
+            raise
+        except (zipfile.BadZipFile, ValueError, LookupError, TypeError, OSError, EOFError) as error:
+            raise ModelError("The file is not an AGQ model, or it is damaged.") from error
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        return cls.from_bytes(Path(path).read_bytes())
+
+    @classmethod
+    def _read(cls, data: bytes) -> Self:
+        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
+            raise ModelError("The file is too large to be an AGQ model.")
+        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+            header = json.loads(archive["header"].tobytes())
+            if header["format"] > FORMAT:
+                raise ModelError(f"The model has format {header['format']}. Upgrade AGQ to read it.")
+            columns = [_column(**stored) for stored in header["columns"]]
+            scorer = Scorer(columns, len(header["labels"]), **{name: archive[name] for name in TABLES})
+        scorer.probabilities(np.zeros((1, len(columns)), dtype=np.int16))  # fails unless the tables fit together
+        return cls(header["labels"], scorer).with_decision(header["weights"], header["floor"])
+
+
+def _column(type: str, **stored: Any) -> Column:
+    arrays: dict[str, Any] = {
+        name: np.array(stored[name], dtype=float) for name in ("edges", "centres") if name in stored
+    }
+    return COLUMN_TYPES[type](**stored | arrays)

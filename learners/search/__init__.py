@@ -1,0 +1,1 @@
+"""Finding the question whose answer would teach the default model most."""

@@ -1,0 +1,124 @@
+"""What an answer would be worth: the drop in doubt that it would bring to records near a boundary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from learners.columns import Floats
+from learners.model import shares
+from learners.model.link import Positions
+from learners.model.posterior import Posterior
+from learners.model.regression import inverse_root
+from learners.model.tuning import T
+from learners.pool import Pool, Rows
+
+TYPICAL_NOISE = 0.004  # the variance that five steps leave in a share
+
+
+class Outlook:
+    """Groups are given as positions in the pool's sample.
+
+    Args:
+        waiting: the groups and labels of open questions. How much an answer teaches hardly depends on what it says,
+            so they count as answered.
+    """
+
+    def __init__(self, posterior: Posterior, pool: Pool, waiting: Sequence[tuple[Rows, int]]) -> None:
+        self.belief = belief = posterior.belief
+        self._noise = max(posterior.testimony.noise, T.anoise)
+        self._prior, self._learned = belief.prior.ravel(), belief.learned.reshape(-1, belief.prior.size)
+        if waiting:
+            members, labels = self._members([rows for rows, _ in waiting]), np.array([label for _, label in waiting])
+            gradients = belief.shares(members, labels)[1]
+            spread = self._covariance(gradients)
+            own = np.einsum("gw,gw->g", gradients * self._prior, gradients) * 1e-4  # outweighs rounding
+            noise = (members**2 * belief.scatter[labels]).sum(axis=1) + TYPICAL_NOISE + own
+            root = inverse_root(spread @ gradients.T + np.diag(noise).astype(float))
+            self._learned = np.vstack([self._learned, root.astype(np.float32) @ spread])
+        self._stakes = self._find_stakes(len(pool.sample))
+        first, second = belief.rivals
+        self._margins = ((belief.contrasts[first] - belief.contrasts[second]).T * self._stakes**0.5).astype(np.float32)
+        self._axes, self._strengths = self._find_axes(pool.rng(4))
+
+    def doubted_labels(self) -> list[int]:
+        """Return the labels with the most at stake. Of two labels, either says all."""
+        count = len(self.belief.logits)
+        doubt = sum(np.bincount(rival, self._stakes * self.belief.variance, count) for rival in self.belief.rivals)
+        return [1] if count == 2 else np.argsort(-doubt)[: T.nlab].tolist()
+
+    def summands(self, label: int) -> Floats:
+        """Return, for each record, numbers whose totals over a group are enough for `rough_worth`. The first is 1."""
+        moves = self._at_records(self.belief.slopes(label), self._axes)
+        chance = self.belief.probabilities[label]
+        rest = (chance * (1 - chance) - np.square(moves).sum(axis=1)).clip(self.belief.scatter[label])
+        return np.column_stack([np.ones_like(chance), chance, rest, moves])
+
+    def rough_worth(self, totals: Floats) -> Floats:
+        """Estimate `worth` from the main axes of doubt alone, for thousands of groups at once."""
+        sizes, moves = totals[:, 0], np.square(totals[:, 3:])
+        taught = moves @ self._strengths / sizes**2
+        variances = (moves.sum(axis=1) + totals[:, 2]) / sizes**2 + T.floor**2
+        best = np.argsort(-taught / (variances + TYPICAL_NOISE))[: T.screen]
+        worth = np.zeros(len(totals))
+        worth[best] = taught[best] * self._grip(totals[best, 1] / sizes[best], variances[best], sizes[best])
+        return worth
+
+    def worth(self, groups: Sequence[Rows]) -> tuple[Floats, Positions]:
+        """Return what asking about each group is worth, and the label to propose."""
+        members, sizes = self._members(groups), np.array([len(rows) for rows in groups])
+        labels = (members @ self.belief.probabilities.T).argmax(axis=1)
+        expected, gradients = self.belief.shares(members, labels)
+        spread = self._covariance(gradients)
+        scatter = (members**2 * self.belief.scatter[labels]).sum(axis=1) * (1 + 4 * T.floor**2 * sizes)
+        variances = (spread * gradients).sum(axis=1).clip(0) + scatter + 1e-5
+        taught = np.square(self._at_records(self._margins, spread)).sum(axis=0)
+        return taught * self._grip(expected, variances, sizes), labels
+
+    def _grip(self, expected: Floats, variances: Floats, sizes: Floats | Rows) -> Floats:
+        single = T.single / (expected * (1 - expected) + 1e-3)
+        return np.where(sizes > 1, shares.expected_grip(expected, variances, sizes, self._noise), single)
+
+    def _find_stakes(self, sampled: int) -> Floats:
+        """Weigh each record by the density of its margin at zero: there, less variance means fewer errors."""
+        belief, records = self.belief, np.arange(len(self.belief.features))
+        first, second = belief.rivals
+        margins, variances = belief.logits[first, records] - belief.logits[second, records], belief.variance + T.focus
+        stakes = np.exp(-(margins**2) / variances / 2 / T.wide) / variances**T.vpow
+        stakes *= belief.probabilities[first, records] + belief.probabilities[second, records]
+        rates = belief.probabilities.mean(axis=1) + 0.01
+        stakes *= rates[first] ** -T.bal + rates[second] ** -T.bal
+        stakes[sampled:] = 0
+        return stakes / (stakes.max() + 1e-30) + 1e-6
+
+    def _find_axes(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Return the independent changes of weights that move the staked margins most, and by how much."""
+        probes: Floats = rng.standard_normal((len(self._stakes), min(T.rank, len(self._stakes))), dtype=np.float32)
+        probes = self._at_records(self._margins, self._covariance(self._at_weights(probes))).astype(float)
+        gram = probes.T @ probes
+        probes = probes @ inverse_root(gram + np.eye(len(gram)) * (1e-9 * gram.trace() + 1e-30)).T
+        gradients = self._at_weights(probes.astype(np.float32))
+        spread = self._covariance(gradients)
+        strengths, turn = np.linalg.eigh((spread @ gradients.T).astype(float))
+        strengths = strengths.clip(abs(strengths.max()) * 1e-5 + 1e-20)
+        return ((turn / np.sqrt(strengths)).T @ spread).astype(np.float32), strengths.astype(np.float32)
+
+    def _covariance(self, gradients: Floats) -> Floats:
+        return gradients * self._prior - gradients @ self._learned.T @ self._learned
+
+    def _at_records(self, slopes: Floats, changes: Floats) -> Floats:
+        """Return what changes of weights do to each record's sum of scores times `slopes`: (records, changes)."""
+        features, by_score = self.belief.features, changes.reshape(len(changes), len(slopes), -1)
+        moves = np.zeros((len(features), len(changes)), dtype=np.float32)
+        for score, slope in enumerate(slopes):
+            rows = slice(None) if len(slopes) < 4 else np.flatnonzero(np.abs(slope) > 0.02 * np.abs(slopes).max(axis=0))
+            moves[rows] += features[rows] @ by_score[:, score].T * slope[rows, None]
+        return moves
+
+    def _at_weights(self, probes: Floats) -> Floats:
+        return np.hstack([(probes * margin[:, None]).T @ self.belief.features for margin in self._margins])
+
+    def _members(self, groups: Sequence[Rows]) -> Floats:
+        members = np.zeros((len(groups), len(self.belief.features)), dtype=np.float32)
+        for index, rows in enumerate(groups):
+            members[index, rows] = 1 / len(rows)
+        return members
