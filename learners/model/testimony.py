@@ -57,7 +57,8 @@ class Testimony:
         variance = np.maximum(variance, np.square((mean - mean.clip(self._low, self._high)) / 6))
         self.chances, pull, grip = shares.update(mean, variance, self._low, self._high, self.noise * self._judged)
         sound = (1 - self.slips[self._authors]) * self._weights.clip(max=1) ** 0.25
-        trust = sound * self.chances / (sound * self.chances + (1 - sound) * self._by_luck * doubting)
+        genuine = sound * (self.chances + (0 if doubting else T.benefit))
+        trust = genuine / (genuine + (1 - sound) * self._by_luck)
         pull, grip = trust * pull, trust * grip - trust * (1 - trust) * pull**2
         grip = grip.clip(np.maximum(0.02 * trust / variance, np.abs(pull)) + 1e-3, 0.98 / variance)
         new, old = DAMPING * self._weights / (1 / grip - variance), (1 - DAMPING) / self.variances

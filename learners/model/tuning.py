@@ -42,6 +42,7 @@ T = SimpleNamespace(
     vs=1.0,
     bias=0.0,
     nsteps=9,
+    benefit=0.005,
     minspread=0.2,
     rankmix=0.5,
     gap=1.0,
