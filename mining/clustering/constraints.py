@@ -1,0 +1,97 @@
+"""What follows from "same kind?" answers: their transitive closure, and the answers that contradict it."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Link:
+    """One answer: two records are, or are not, of the same kind."""
+
+    pair: Pair
+    same: bool
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    """An answer that is left out, and a shortest chain of earlier answers that says the opposite."""
+
+    link: Link
+    against: tuple[Link, ...]
+
+
+class Constraints:
+    """Records known to be of one kind form a component, which goes by the first of them to be mentioned.
+
+    The closure is kept between components, so it takes memory in proportion to the answers.
+    """
+
+    def __init__(self, links: Iterable[Link] = ()) -> None:
+        self.members: dict[int, list[int]] = {}
+        self.apart: dict[int, set[int]] = {}
+        self.component: dict[int, int] = {}
+        self.contradictions: list[Contradiction] = []
+        self._age: dict[int, int] = {}
+        self._links: dict[int, list[tuple[int, Link]]] = {}
+        for link in links:
+            self.add(link)
+
+    def implied(self, first: int, second: int) -> bool | None:
+        """Return whether two records are of the same kind, or None if the answers leave it open."""
+        one, other = self.component.get(first, first), self.component.get(second, second)
+        if one == other:
+            return True
+        return False if other in self.apart.get(one, ()) else None
+
+    def add(self, link: Link) -> None:
+        first, second = link.pair
+        implied = self.implied(first, second)
+        if implied is not None and implied != link.same:
+            self.contradictions.append(Contradiction(link, self._chain(first, second, same=implied)))
+            return
+        for row, partner in ((first, second), (second, first)):
+            self.mention(row)
+            self._links[row].append((partner, link))
+        one, other = sorted((self.component[first], self.component[second]), key=self._age.__getitem__)
+        if not link.same:
+            self.apart[one].add(other)
+            self.apart[other].add(one)
+        elif one != other:
+            self._merge(one, other)
+
+    def mention(self, row: int) -> None:
+        """Make a record a component of its own, unless it is in one."""
+        if row not in self.component:
+            self.component[row], self.members[row], self.apart[row] = row, [row], set()
+            self._age[row], self._links[row] = len(self._age), []
+
+    def neighbourhoods(self, limit: int | None = None) -> list[int]:
+        """Return components that are all known to differ, taking large ones first and then early ones."""
+        found: list[int] = []
+        for component in sorted(self.members, key=lambda one: (-len(self.members[one]), self._age[one])):
+            if len(found) != limit and self.apart[component].issuperset(found):
+                found.append(component)
+        return found
+
+    def _merge(self, kept: int, gone: int) -> None:
+        self.component |= dict.fromkeys(self.members[gone], kept)
+        self.members[kept] += self.members.pop(gone)
+        for other in self.apart.pop(gone):
+            self.apart[other].remove(gone)
+            self.apart[other].add(kept)
+            self.apart[kept].add(other)
+
+    def _chain(self, start: int, end: int, same: bool) -> tuple[Link, ...]:
+        """Search breadth first for a path of yeses, with exactly one no unless the ends are of the `same` kind."""
+        chains: dict[tuple[int, bool], tuple[Link, ...]] = {(start, True): ()}
+        queue = deque(chains)
+        while (end, same) not in chains:
+            row, all_yes = state = queue.popleft()
+            for partner, link in self._links[row]:
+                if (all_yes or link.same) and (step := (partner, all_yes and link.same)) not in chains:
+                    chains[step] = (*chains[state], link)
+                    queue.append(step)
+        return chains[end, same]

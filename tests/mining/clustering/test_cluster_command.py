@@ -1,0 +1,54 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from agq_site.commands.cluster import cluster
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, three_kinds):
+    monkeypatch.chdir(tmp_path)
+    three_kinds[0].to_csv("t.csv", index=False)
+    return lambda *options, typed=None: CliRunner().invoke(cluster, ["t.csv", *options], input=typed)
+
+
+def test_it_suggests_describes_and_writes_the_groups(run, three_kinds):
+    report = json.loads(run("--json", "--output", "groups.csv", "--ignore", "crp").stdout)
+    assert report["columns"] == ["age", "site"]
+    assert [(group["size"], group["precision"]) for group in report["groups"]] == [(90, 1), (60, 1), (30, 1)]
+    assert (pd.read_csv("groups.csv").group == three_kinds[1] + 1).all()
+
+
+def test_answers_typed_in_are_saved_undone_and_resumed(run):
+    assert "≠" in run("--ask", "2", "--answers", "a.csv", typed="y\nundo\nn\n?\n").stderr
+    run("--ask", "5", "--answers", "a.csv", typed="n\nquit\n")
+    assert pd.read_csv("a.csv").same.tolist() == ["no", "?", "no"]
+
+
+def test_contradictions_in_a_spreadsheet_of_answers_are_shown(run, tmp_path):
+    (tmp_path / "a.csv").write_text("First;Second;Same\n0;1;Yes\n\n1;2;TRUE\n0;2;no\n")
+    assert "Left out: rows 0 and 2 are different kinds" in run("--answers", "a.csv").stdout
+
+
+def test_like_ranks_the_unmarked_records(run):
+    rows = json.loads(run("--like", "170", "--unlike", "0", "--json").stdout)["more_like_these"]
+    assert len(rows) == 10
+    assert set(rows) <= set(range(150, 180)) - {170}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--groups", "0"], "from 1 to 100"),
+        (["--ignore", "bmi"], "no column “bmi”"),
+        (["--output", "t.csv"], "different files"),
+        (["--answers", "absent.csv"], "absent.csv"),
+        (["--like", "999"], "0 to 179"),
+    ],
+)
+def test_bad_options_fail_with_their_cause(run, options, message):
+    result = run(*options)
+    assert result.exit_code
+    assert message in result.stderr
