@@ -38,6 +38,10 @@ def secret_key() -> str:
     return path.read_text()
 
 
+def sources_file() -> Path:
+    return Path(os.environ.get("AGQ_SOURCES") or home() / "sources.toml").expanduser().resolve()
+
+
 def public_url() -> SplitResult | None:
     return _address("AGQ_URL", "https", "http")
 

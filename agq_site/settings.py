@@ -13,6 +13,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 SECRET_KEY = environment.secret_key()
 DEBUG = os.environ.get("AGQ_DEBUG") == "1"
 DATABASES = {"default": environment.database()}
+SURVEY_SOURCES = environment.sources_file()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "agq_site.urls"
 TIME_ZONE = "UTC"
@@ -35,6 +36,7 @@ INSTALLED_APPS = [
     "oracle_ui.insights",
     "oracle_ui.jobs",
     "oracle_ui.labeling",
+    "oracle_ui.outputs",
     "oracle_ui.records",
     "oracle_ui.surveys",
 ]
@@ -128,7 +130,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "oracle_ui.api.IgnoreAcceptHeader",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "oracle_ui.negotiation.IgnoreAcceptHeader",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "oracle_ui.api.explain_refusal",
 }

@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("oracle_ui.labeling.urls")),
     path("", include("oracle_ui.records.urls")),
     path("", include("oracle_ui.insights.urls")),
+    path("", include("oracle_ui.outputs.urls")),
     path("", include("oracle_ui.groups.urls")),
     path("", include("oracle_ui.discovery.urls")),
     path("", include("oracle_ui.surveys.urls")),

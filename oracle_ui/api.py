@@ -1,12 +1,10 @@
 """What every API view shares."""
 
-from collections.abc import Iterable
+import math
 from typing import Any
 
 from rest_framework import serializers, status
-from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer
-from rest_framework.request import Request
+from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -15,6 +13,23 @@ from oracle_ui.errors import REFUSALS, Conflict
 
 class Detail(serializers.Serializer):
     detail = serializers.CharField()
+
+
+class Number(serializers.FloatField):
+    """Within bounds, which the plain field lets NaN slip through."""
+
+    def __init__(self, low: float, high: float, **options: Any) -> None:
+        super().__init__(min_value=low, max_value=high, **options)
+
+    def to_internal_value(self, data: Any) -> float:
+        if math.isnan(number := super().to_internal_value(data)):
+            self.fail("invalid")
+        return number
+
+
+class NewestFirst(CursorPagination):
+    ordering = "-id"
+    page_size = 100
 
 
 def validated(serializer: type[serializers.Serializer], data: Any, **options: Any) -> Any:
@@ -30,13 +45,3 @@ def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | Non
     if suggestions := getattr(error, "suggestions", None):
         body["suggestions"] = suggestions
     return Response(body, status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST)
-
-
-class IgnoreAcceptHeader(DefaultContentNegotiation):
-    """Each address has one format, so a client that asks an export for text/csv must not get a 406."""
-
-    def select_renderer(
-        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
-    ) -> tuple[BaseRenderer, str]:
-        renderer = next(iter(renderers))
-        return renderer, renderer.media_type

@@ -49,3 +49,9 @@ def bar(share: float, colour: str = "", start: float = 0) -> str:
 def scaled(share: float) -> str:
     """A share as an SVG length."""
     return f"{share:.2%}"
+
+
+@register.filter
+def points(difference: float) -> str:
+    """A difference between two shares."""
+    return f"{100 * difference:+.1f} points".replace("-", "−")

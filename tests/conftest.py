@@ -9,6 +9,9 @@ import pytest
 
 from tests.support.services import NotInstalled, PostgreSQL, Redis, program
 
+# As in the workers: on small matrices, threads only wait for each other. NumPy reads this when it is first imported.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite", help="For tests/app.")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.dispatch import Signal
 
-from oracle_ui.datasets.models import Dataset, Event, Membership
+from oracle_ui.datasets.models import Dataset, Membership
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue
 
@@ -25,8 +25,8 @@ def locked(dataset: Dataset) -> Iterator[Dataset]:
         yield dataset
 
 
-def log(member: Membership, action: str, detail: str) -> None:
-    Event.objects.create(dataset_id=member.dataset_id, user_id=member.user_id, action=action, detail=detail)
+def log(member: Membership, action: str, detail: str, answer_id: int | None = None) -> None:
+    member.dataset.events.create(user_id=member.user_id, action=action, detail=detail, answer_id=answer_id)
 
 
 def evidence_changed(dataset: Dataset) -> None:

@@ -61,6 +61,7 @@ def merge_label(member: Membership, label: Label, into: str) -> None:
         setup_changed(dataset)
         dataset.labels.filter(Q(id=label.id) | Q(merged_into=label)).update(merged_into=target)
         target.known_as += label.known_as
+        target.known_rate = target.known_rate and label.known_rate and target.known_rate + label.known_rate
         target.widened_at = dataset.revision
         target.save()
         log(member, "merged", f"the label {label} into {target}")

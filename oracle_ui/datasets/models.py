@@ -60,6 +60,8 @@ class Dataset(models.Model):
 
     strategy = models.CharField(max_length=40, default="bayes")
     second_opinion_rate = models.FloatField(default=0.1)
+    check_rate = models.FloatField(default=0, help_text="The share of questions that are spot checks.")
+    confidence_floor = models.FloatField(default=0, help_text="Below it, the model leaves a record undetermined.")
 
     revision = models.PositiveIntegerField(default=0, help_text="Rises with all that can change a record's label.")
     setup = models.PositiveIntegerField(default=0, help_text="Rises with all that outdates prepared questions.")
@@ -141,6 +143,8 @@ class Label(models.Model):
     name = models.CharField(max_length=100)
     definition = models.TextField(blank=True, help_text="What counts, and by when.")
     known_as = models.JSONField(default=list, help_text="Its spellings in the column of labels known so far.")
+    known_rate = models.FloatField(null=True, help_text="Its share of all records, where that is known.")
+    miss_cost = models.FloatField(default=1, help_text="How many times worse missing it is than a false alarm.")
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     widened_at = models.PositiveIntegerField(default=0, help_text="The dataset's revision at its last merge.")
 
@@ -198,6 +202,7 @@ class Event(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     action = models.CharField(max_length=20)
     detail = models.TextField()
+    answer_id = models.BigIntegerField(null=True, help_text="Of the answer that it is about.")
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 import learners
 from learners.tables import Kind
+from oracle_ui.api import Number
 from oracle_ui.datasets.models import Column, Label, Membership, Role, Use
 
 
@@ -66,7 +67,8 @@ class Settings(serializers.Serializer):
     description = serializers.CharField(max_length=2000, allow_blank=True, required=False)
     credit = serializers.CharField(max_length=2000, allow_blank=True, required=False)
     strategy = serializers.CharField(required=False)
-    second_opinion_rate = serializers.FloatField(min_value=0, max_value=1, required=False)
+    second_opinion_rate = Number(0, 1, required=False)
+    check_rate = Number(0, 1, required=False)
 
     def validate_strategy(self, name: str) -> str:
         if name not in learners.STRATEGIES:
@@ -85,7 +87,7 @@ class InvitationLink(serializers.Serializer):
 class LabelOut(serializers.ModelSerializer):
     class Meta:
         model = Label
-        fields = ["id", "name", "definition"]
+        fields = ["id", "name", "definition", "known_rate", "miss_cost"]
 
 
 class ColumnOut(serializers.ModelSerializer):

@@ -26,6 +26,7 @@ from learners.tables.kinds import KINDS_ATTRIBUTE
 from oracle_ui.datasets.models import Column, Dataset, Segment
 
 SEGMENT_CELLS = 1_500_000
+SAMPLE = 20_000
 MEGABYTE = 2**20
 
 Rows = NDArray[np.int64]
@@ -49,6 +50,11 @@ def to_parquet(table: pa.Table) -> bytes:
 def rows_of(segment: Segment) -> Rows:
     rows = np.arange(segment.first_row, segment.end_row)
     return np.delete(rows, np.array(segment.erased, dtype=int) - segment.first_row)
+
+
+def sample_positions(size: int) -> np.ndarray:
+    """Return every position of a small pool, or a fixed fair draw from a large one."""
+    return np.arange(size) if size <= SAMPLE else np.sort(np.random.default_rng(0).choice(size, SAMPLE, replace=False))
 
 
 def text_of(segment: Segment, columns: Sequence[Column]) -> pa.Table:

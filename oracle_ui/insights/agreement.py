@@ -76,7 +76,7 @@ def agreement_in(member: Membership) -> Agreement:
 def confirm(member: Membership, answer: Answer) -> None:
     with locked(member.dataset):
         if Confirmation.objects.get_or_create(answer=answer, defaults={"admin": member.user})[1]:
-            log(member, "confirmed", f"answer {answer.id}")
+            log(member, "confirmed", f"answer {answer.id}", answer.id)
 
 
 def _pairs(entries: list[Entry], *, two_labels: bool) -> list[Pair]:

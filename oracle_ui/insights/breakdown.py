@@ -6,17 +6,13 @@ import numpy as np
 import pandas as pd
 
 from learners.tables import Kind
-from oracle_ui.datasets.models import Column
+from oracle_ui.datasets.models import Column, Dataset
+from oracle_ui.datasets.store import sample_positions
+from oracle_ui.errors import InvalidInput
 
 MOST_VALUES = 12
 RANGES = 5
-SAMPLE = 20_000
 SPLITTABLE = (Kind.NUMBER, Kind.DATE, Kind.CATEGORY, Kind.ORDERED)
-
-
-def sample_positions(size: int) -> np.ndarray:
-    """Return every position of a small pool, or a fixed fair draw from a large one."""
-    return np.arange(size) if size <= SAMPLE else np.sort(np.random.default_rng(0).choice(size, SAMPLE, replace=False))
 
 
 def split(column: Column, cells: pd.Series) -> tuple[list[str], np.ndarray]:
@@ -48,3 +44,9 @@ def _by_range(column: Column, cells: pd.Series) -> tuple[list[str], np.ndarray]:
     under, up = ("before", "or later") if column.kind == Kind.DATE else ("under", "or more")
     between = [f"{low} to {under} {high}" for low, high in pairwise(words)]
     return [f"{under} {words[0]}", *between, f"{words[-1]} {up}"], np.searchsorted(cuts, values, side="right")
+
+
+def column_to_split_by(dataset: Dataset, name: str) -> Column:
+    if column := dataset.columns.filter(name=name).first():
+        return column
+    raise InvalidInput(f"There is no column “{name}”.")

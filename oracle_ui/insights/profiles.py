@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from oracle_ui.datasets.models import Column, Dataset, Label, Use
-from oracle_ui.datasets.store import Pool
-from oracle_ui.insights.breakdown import SPLITTABLE, sample_positions, split
+from oracle_ui.datasets.store import Pool, sample_positions
+from oracle_ui.insights.breakdown import SPLITTABLE, split
 from oracle_ui.records.labels import NO_LABEL, Labels
 
 MOST_COLUMNS = 12

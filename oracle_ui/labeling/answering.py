@@ -144,5 +144,6 @@ def _append(member: Membership, answer: Answer, action: str) -> Answer:
     evidence_changed(dataset)
     answer.dataset, answer.revision, answer.pool_size = dataset, dataset.revision, dataset.rows
     answer.save()
-    log(member, action, f"answer {answer.supersedes_id if answer.is_retraction else answer.id}")
+    about = answer.supersedes_id if answer.is_retraction else answer.id
+    log(member, action, f"answer {about}", about)
     return answer

@@ -2,12 +2,11 @@ from typing import Any
 
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.generics import GenericAPIView
-from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from oracle_ui.api import Detail, validated
+from oracle_ui.api import Detail, NewestFirst, validated
 from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.models import Can, Membership, Status
 from oracle_ui.errors import Conflict, InvalidInput
@@ -27,7 +26,7 @@ STORED = {
 
 class NextQuestion(APIView):
     @extend_schema(
-        request=None,
+        request=serializers.Wish,
         responses={
             200: serializers.QuestionOut,
             202: OpenApiResponse(Detail, "A question is being prepared; ask again."),
@@ -37,12 +36,13 @@ class NextQuestion(APIView):
     def post(self, request: Request, dataset_id: int) -> Response:
         """The caller's question: the same one until they answer or skip it."""
         member = member_who_can(Can.ANSWER, request, dataset_id, ready=False)
+        check = validated(serializers.Wish, request.data)["kind"] == "spot_check"
         if member.dataset.status == Status.FAILED:
             raise Conflict("This dataset could not be imported.")
         if not member.dataset.is_ready:
             return Response({"detail": "The dataset is being imported."}, 202)
         try:
-            question = asking.next_question(member)
+            question = asking.next_question(member, check=check)
         except asking.NotYet as waiting:
             return Response({"detail": str(waiting) or "A question is being prepared."}, 202)
         if question is None:
@@ -75,11 +75,6 @@ class UndoQuestion(APIView):
         """Take back the answer or the skip. The question becomes the caller's next one."""
         answering.undo(*own_question(request, question_id))
         return Response({"detail": "Undone."})
-
-
-class NewestFirst(CursorPagination):
-    ordering = "-id"
-    page_size = 100
 
 
 class Answers(GenericAPIView):

@@ -9,6 +9,7 @@ from oracle_ui.datasets.models import Dataset, Label, Membership
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue, trouble
+from oracle_ui.labeling.checks import check_is_due, draw_check
 from oracle_ui.labeling.models import LEASE, Question, State
 from oracle_ui.labeling.setup import Setup
 
@@ -19,25 +20,27 @@ class NotYet(Exception):
     """The next question is being prepared. The message, if any, says what is holding it up."""
 
 
-def next_question(member: Membership) -> Question | None:
-    """Return the expert's open question, opening one if need be, or None when none is left."""
+def next_question(member: Membership, *, check: bool = False) -> Question | None:
+    """Return the expert's open question, opening one if need be, or None when none is left.
+
+    With `check`, that is a spot check, and any other open question waits its turn.
+    """
     with locked(member.dataset) as dataset:
         setup, now = Setup(dataset), timezone.now()
         if not setup.can_learn:
-            raise Conflict(
-                "Questions start once there are two labels. Name some groups, or ask an admin to add labels."
-            )
+            raise Conflict("Questions start once there are two labels. Name some groups, or ask an admin to add them.")
         seat, _ = dataset.seats.update_or_create(expert=member.user, defaults={"last_asked": now})
         question = _still_open(member, setup)
-        if question is None:
-            beyond = dataset.questions.columns_beyond(member.user_id)
-            question = _requested(setup, beyond) or _second_opinion(member, setup, beyond) or _prepared(member, beyond)
-            enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
+        if check and not (question and question.is_check):
+            _set_back(dataset, member.user_id)
+            question = draw_check(setup)
+        elif question is None:
+            question = _new_question(member, setup)
         if question is not None:
             question.state, question.expert, question.leased_until = State.OPEN, member.user, now + LEASE
             question.label, question.text = setup.labels[question.label_id], setup.words_for(question)
             question.save()
-    if question is None and seat.nothing_left_at != dataset.revision:
+    if question is None and not check and seat.nothing_left_at != dataset.revision:
         raise NotYet(trouble(kinds.PREPARE_QUESTIONS, dataset.id))
     return question
 
@@ -80,10 +83,23 @@ def skip(member: Membership, question: Question, reason: str = "", column: str =
 
 def reopen(question: Question) -> None:
     """Put a question in front of its expert again; the one that they have waits its turn. Call it under the lock."""
-    question.dataset.questions.filter(expert_id=question.expert_id, state=State.OPEN).update(state=State.PREPARED)
+    _set_back(question.dataset, question.expert_id)
     question.state, question.leased_until = State.OPEN, timezone.now() + LEASE
     question.skip_reason = question.unjudgeable_column = ""
     question.save()
+
+
+def _set_back(dataset: Dataset, expert_id: int | None) -> None:
+    dataset.questions.filter(expert_id=expert_id, state=State.OPEN).update(state=State.PREPARED)
+
+
+def _new_question(member: Membership, setup: Setup) -> Question | None:
+    dataset = member.dataset
+    if check_is_due(dataset) and (check := draw_check(setup)):
+        return check
+    enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
+    beyond = dataset.questions.columns_beyond(member.user_id)
+    return _requested(setup, beyond) or _second_opinion(member, setup, beyond) or _prepared(member, beyond)
 
 
 def _still_open(member: Membership, setup: Setup) -> Question | None:
@@ -115,7 +131,8 @@ def _second_opinion(member: Membership, setup: Setup, beyond: set[str]) -> Quest
     if not _second_opinion_is_due(dataset):
         return None
     unrepeated = {"question__state": State.ANSWERED, "question__repeats": None, "question__second_opinion": None}
-    for answer in dataset.answers.counted().filter(**unrepeated).exclude(expert=member.user).reverse()[:RECENT]:
+    others = dataset.answers.counted().filter(**unrepeated, question__is_check=False).exclude(expert=member.user)
+    for answer in others.reverse()[:RECENT]:
         if not (answer.rule.columns & beyond or setup.suspension(answer)):
             subject = {field: getattr(answer, field) for field in ("conditions", "row", "label_id", "matches")}
             return Question(dataset=dataset, setup=dataset.setup, repeats_id=answer.question_id, **subject)
@@ -123,7 +140,7 @@ def _second_opinion(member: Membership, setup: Setup, beyond: set[str]) -> Quest
 
 
 def _second_opinion_is_due(dataset: Dataset) -> bool:
-    answered = dataset.questions.filter(state=State.ANSWERED, repeats=None).count()
+    answered = dataset.questions.filter(state=State.ANSWERED, repeats=None, is_check=False).count()
     repeated = dataset.questions.exclude(repeats=None).count()
     return repeated + 1 <= dataset.second_opinion_rate * answered
 

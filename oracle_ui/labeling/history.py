@@ -22,7 +22,7 @@ class Entry:
 
 def answers_seen_by(member: Membership) -> AnswerQuerySet:
     """An expert sees only their own, so that a second opinion stays blind."""
-    answers = member.dataset.answers.standing().select_related("expert")
+    answers = member.dataset.answers.standing().select_related("expert", "question")
     return answers if member.may(Can.BROWSE) else answers.filter(expert=member.user)
 
 
@@ -54,3 +54,7 @@ class Reader:
             )
             for answer in answers
         ]
+
+    def entries_by_id(self, ids: Iterable[int]) -> dict[int, Entry]:
+        """Return those of the answers that still stand and that the member may see."""
+        return {entry.answer.id: entry for entry in self.entries(answers_seen_by(self.member).filter(id__in=list(ids)))}

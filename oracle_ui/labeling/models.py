@@ -68,7 +68,8 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         return self.filter(state__in=[State.PREPARED, State.OPEN], leased_until__gt=timezone.now())
 
     def declined(self) -> Self:
-        return self.filter(state__in=[State.SKIPPED, State.SHARPENED])
+        """Those not to be asked again, though they taught nothing."""
+        return self.filter(models.Q(state__in=[State.SKIPPED, State.SHARPENED]) | models.Q(is_check=True))
 
     def columns_beyond(self, expert_id: int | None) -> set[str]:
         """Return the columns that an expert said they can't judge."""
@@ -84,6 +85,7 @@ class Question(Subject):
     state = models.CharField(max_length=10, choices=State, default=State.PREPARED)
     setup = models.PositiveIntegerField(help_text="The dataset's setup that it was prepared for.")
     leased_until = models.DateTimeField()
+    is_check = models.BooleanField(default=False)
     repeats = models.OneToOneField("self", models.CASCADE, null=True, related_name="second_opinion")
     skip_reason = models.CharField(max_length=500, blank=True)
     unjudgeable_column = models.TextField(blank=True)
@@ -110,6 +112,9 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         )
         return self.standing().exclude(models.Exists(withdrawn))
 
+    def checks(self) -> Self:
+        return self.counted().filter(question__is_check=True)
+
 
 class Answer(Subject):
     """The truth that all labels follow from. Rows are only ever added: a change or a retraction supersedes."""
@@ -129,6 +134,10 @@ class Answer(Subject):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "expert", "key"], name="one_answer_per_key")]
+
+    @property
+    def is_check(self) -> bool:
+        return self.question is not None and self.question.is_check
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -15,7 +15,7 @@ def prepare_questions(job: Job) -> None:
     dataset = job.dataset
     with job.step(0):
         outdated = Q(setup__lt=dataset.setup) | Q(leased_until__lt=timezone.now())
-        dataset.questions.filter(outdated, state=State.PREPARED, answers=None).delete()
+        dataset.questions.filter(outdated, state=State.PREPARED, text="").delete()  # never shown, so never answered
     setup = Setup(dataset)
     if not (setup.can_learn and (experts := _experts_without_a_question(dataset))):
         return
@@ -40,7 +40,8 @@ def prepare_questions(job: Job) -> None:
 def _experts_without_a_question(dataset: Dataset) -> list[int | None]:
     """With nobody at work, that is `None`: whoever comes first."""
     at_work = dataset.seats.filter(last_asked__gt=timezone.now() - LEASE).order_by("last_asked")
-    served = set(dataset.questions.filter(state=State.PREPARED, setup=dataset.setup).values_list("expert", flat=True))
+    prepared = dataset.questions.filter(state=State.PREPARED, setup=dataset.setup, is_check=False)
+    served = set(prepared.values_list("expert", flat=True))
     experts: list[int | None] = list(at_work.values_list("expert", flat=True))
     return [expert for expert in experts or [None] if expert not in served]
 
@@ -48,7 +49,7 @@ def _experts_without_a_question(dataset: Dataset) -> list[int | None]:
 def _learner_with_open_questions(setup: Setup) -> Learner:
     # Questions are read before answers, so that one answered in between is seen twice and not missed.
     leased, declined = list(setup.dataset.questions.leased()), list(setup.dataset.questions.declined())
-    learner = taught_learner(setup, setup.answers_in_force())
+    learner = taught_learner(setup, setup.lessons(setup.answers_in_force()))
     for questions, note in ((leased, learner.hold), (declined, learner.skip)):
         for question in questions:
             if not setup.flaw(question):

@@ -69,6 +69,10 @@ class Statement(RuleInput, NewAnswer):
     subjects = ("text", "conditions", "row")
 
 
+class Wish(serializers.Serializer):
+    kind = serializers.ChoiceField(["question", "spot_check"], default="question")
+
+
 class Skip(serializers.Serializer):
     reason = serializers.CharField(max_length=500, allow_blank=True, required=False)
     column = serializers.CharField(
@@ -79,14 +83,17 @@ class Skip(serializers.Serializer):
 class QuestionOut(serializers.Serializer):
     id = serializers.IntegerField()
     text = serializers.SerializerMethodField()
-    label = serializers.CharField()  # type: ignore[assignment]
+    label = serializers.SerializerMethodField(help_text="The proposed one. A spot check has none.")  # type: ignore[assignment]
     conditions = RuleField()
     row = serializers.IntegerField(allow_null=True)
     matches = serializers.IntegerField()
     cells = serializers.DictField(child=serializers.CharField(), allow_null=True, help_text="Of a specific question.")
 
     def get_text(self, question: Question) -> str:
-        return question_text(question.text, question.label.name)
+        return question_text(question.text, self.get_label(question) or "which label")
+
+    def get_label(self, question: Question) -> str | None:
+        return None if question.is_check else question.label.name
 
 
 class AnswerOut(serializers.Serializer):
@@ -98,6 +105,7 @@ class AnswerOut(serializers.Serializer):
     label = serializers.CharField()  # type: ignore[assignment]
     share = ShareField(source="answer.share")
     guess = serializers.BooleanField(source="answer.is_guess")
+    spot_check = serializers.BooleanField(source="answer.is_check")
     expert = serializers.CharField(source="answer.expert")
     created = serializers.DateTimeField(source="answer.created")
     set_aside = serializers.CharField(help_text="Why the answer doesn't count. Empty if it does.")

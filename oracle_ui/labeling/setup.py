@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+import pandas as pd
 import pyarrow as pa
 
 from learners.rules import Rule, RuleError, Term, check, describe
@@ -49,6 +50,17 @@ class Setup:
         """All that an expert may name, since a sentence needs quotes wherever another column could be meant."""
         return {column.name: column.term for column in self.shown_columns}
 
+    @cached_property
+    def known_column(self) -> Column | None:
+        return self.dataset.columns.filter(use=Use.LABELS).first()
+
+    def known_labels(self, pool: Pool) -> pd.Series | None:
+        """Return, for each position, the id of the label that came with the file, as a string."""
+        if (column := self.known_column) is None:
+            return None
+        ids = {value: str(label.id) for label in self.current_labels for value in label.known_as}
+        return pool.frame([column])[column.name].map(ids)
+
     def usable(self, rule: Rule) -> Rule:
         """Refuse a rule that the model can't use. A private column is refused just as one that doesn't exist."""
         for column in self.shown_columns:
@@ -80,6 +92,11 @@ class Setup:
 
     def answers_in_force(self) -> list[Answer]:
         return [answer for answer in self.dataset.answers.counted() if not self.suspension(answer)]
+
+    def lessons(self, answers: Iterable[Answer]) -> list[Answer]:
+        """Leave out all that was said about spot-checked records, by anyone: the model must never have seen them."""
+        checked = set(self.dataset.answers.checks().values_list("row", flat=True))
+        return [answer for answer in answers if answer.row not in checked]
 
     def covering(self, row: int, answers: Iterable[Answer]) -> list[Answer]:
         """Return the answers that are about a record, alone or in a group."""

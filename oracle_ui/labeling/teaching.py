@@ -3,14 +3,11 @@
 import json
 from collections.abc import Iterable
 
-import pandas as pd
 from cachetools import LRUCache
 
 import learners
 from learners import Learner
 from learners.tables import Kind
-from oracle_ui.datasets.models import Column, Use
-from oracle_ui.datasets.store import Pool
 from oracle_ui.labeling.models import Answer, Subject
 from oracle_ui.labeling.setup import Setup
 
@@ -37,20 +34,8 @@ def as_question(setup: Setup, subject: Subject) -> learners.Question:
     return learners.Question(label=label, row=setup.pool.position(subject.row))
 
 
-def known_labels(setup: Setup, pool: Pool) -> pd.Series | None:
-    """Return, for each position, the id of the label that came with the file, as a string."""
-    if (column := _known_column(setup)) is None:
-        return None
-    ids = {value: str(label.id) for label in setup.current_labels for value in label.known_as}
-    return pool.frame([column])[column.name].map(ids)
-
-
-def _known_column(setup: Setup) -> Column | None:
-    return setup.dataset.columns.filter(use=Use.LABELS).first()
-
-
 def _blank_learner(setup: Setup) -> Learner:
-    columns, known = setup.used_columns, _known_column(setup)
+    columns, known = setup.used_columns, setup.known_column
     formats = [column.stored_format for column in columns], known and known.stored_format
     labels = {str(label.id): label.known_as for label in setup.current_labels}
     key = (setup.pool.version, setup.dataset.strategy, json.dumps([formats, labels]))
@@ -58,7 +43,7 @@ def _blank_learner(setup: Setup) -> Learner:
         _learners[key] = Learner(
             setup.pool.frame(columns),
             list(labels),
-            known=known_labels(setup, setup.pool),
+            known=setup.known_labels(setup.pool),
             strategy=setup.dataset.strategy,
             text=[column.name for column in columns if column.kind == Kind.TEXT],
         )

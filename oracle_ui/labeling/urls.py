@@ -4,6 +4,7 @@ from oracle_ui.labeling import api, views
 
 urlpatterns = [
     path("datasets/<int:dataset_id>/answer/", views.answer, name="answer"),
+    path("datasets/<int:dataset_id>/spot-check/", views.answer, {"check": True}, name="spot-check"),
     path("datasets/<int:dataset_id>/rule/", views.state_rule, name="state-rule"),
     path("datasets/<int:dataset_id>/group/<slug:part>/", views.group_part, name="group-part"),
     path("datasets/<int:dataset_id>/history/", views.history, name="history"),

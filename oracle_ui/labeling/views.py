@@ -24,12 +24,12 @@ PAGE_SIZE = 50
 
 
 @dataset_page(Can.ANSWER)
-def answer(request: HttpRequest, member: Membership) -> HttpResponse:
+def answer(request: HttpRequest, member: Membership, check: bool = False) -> HttpResponse:
     """The page is a frame; a POST opens the next question and returns its card."""
     if request.method != "POST":
-        return render_for(request, member, "labeling/answer.html")
+        return render_for(request, member, "labeling/answer.html", check=check)
     try:
-        question = asking.next_question(member)
+        question = asking.next_question(member, check=check)
     except asking.NotYet as waiting:
         response = render_for(request, member, "labeling/_waiting.html", trouble=str(waiting))
         response.status_code = 202

@@ -106,7 +106,7 @@ class Review(APIView):
         """The records whose label the model is least sure of."""
         member = member_who_can(Can.ANSWER, request, dataset_id)
         labels = current_labels(member.dataset)
-        return Response(_records(member, labels, least_certain(member.dataset, labels, REVIEW_SIZE)))
+        return Response(_records(member, labels, least_certain(labels, REVIEW_SIZE)))
 
 
 class Erase(APIView):

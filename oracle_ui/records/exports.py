@@ -17,6 +17,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from learners.tables.spreadsheets import disarmed
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import log
 from oracle_ui.datasets.models import Column, Membership
@@ -28,9 +29,6 @@ from oracle_ui.records.selection import Selection
 ADDED = {"label": pa.string(), "source": pa.string(), "confidence": pa.float64()}
 BATCH = 50_000
 XLSX_ROWS, XLSX_CELL_LENGTH = 1_048_575, 32_767
-# A spreadsheet runs a cell that starts with one of these signs, unless it is just the sign or a number.
-FORMULA = r"^\s*[=+\-@]"
-HARMLESS = r"^\s*(?:[+\-]+|[+\-]\d*[\d.,]*\d\.?(?:[eE][+\-]?\d+)?%?)\s*$"
 
 Tables = Iterator[pa.Table]
 
@@ -41,28 +39,40 @@ class Format:
     write: Callable[[pa.Schema, Tables], Iterator[bytes]]
 
 
-def export(member: Membership, selection: Selection, extension: str, *, bom: bool = False) -> StreamingHttpResponse:
+def export(
+    member: Membership,
+    selection: Selection,
+    extension: str,
+    *,
+    bom: bool = False,
+    release: str = "",
+    width: int | None = None,
+) -> StreamingHttpResponse:
     """Stream the selection. Its labels are already in memory, so answers that arrive meanwhile change nothing."""
-    columns, rows = list(member.dataset.columns.all()), selection.rows
+    columns, rows = list(member.dataset.columns.all()[:width]), selection.rows
     schema = _schema([column.name for column in columns])
     if extension == "xlsx":
         _check_fits_a_sheet(_tables(selection, rows, columns, schema), len(rows))
-    log(member, "exported", f"{len(rows):,} records as {extension}")
+    log(member, "exported", f"{len(rows):,} records as {extension}" + (release and f" from the release {release}"))
     format = FORMATS[extension]
     write = partial(write_csv, bom=True) if bom and extension == "csv" else format.write
-    name = f"{slugify(member.dataset.name, allow_unicode=True) or 'dataset'}.{extension}"
     return StreamingHttpResponse(
         write(schema, _tables(selection, rows, columns, schema)),
         content_type=format.content_type,
-        headers={"Content-Disposition": content_disposition_header(True, name)},
+        headers=as_download(f"{member.dataset} {release}", extension),
     )
 
 
+def as_download(name: str, extension: str) -> dict[str, str | None]:
+    filename = f"{slugify(name, allow_unicode=True) or 'dataset'}.{extension}"
+    return {"Content-Disposition": content_disposition_header(True, filename)}
+
+
 def write_csv(schema: pa.Schema, tables: Tables, *, bom: bool = False) -> Iterator[bytes]:
-    names = _disarmed(pa.array(schema.names)).to_pylist()
+    names = disarmed(pa.array(schema.names)).to_pylist()
     yield "\ufeff".encode() * bom + _csv(schema.empty_table().rename_columns(names), header=True)
     for table in tables:
-        columns = [_disarmed(cells) if cells.type == pa.string() else cells for cells in table.columns]
+        columns = [disarmed(cells) if cells.type == pa.string() else cells for cells in table.columns]
         yield _csv(pa.table(columns, schema=schema), header=False)
 
 
@@ -149,14 +159,6 @@ def _check_fits_a_sheet(tables: Tables, rows: int) -> None:
         for name, cells in zip(table.column_names[:-1], table.columns, strict=False):
             if (pc.max(pc.utf8_length(cells)).as_py() or 0) > XLSX_CELL_LENGTH:
                 raise InvalidInput(f"“{name}” has a text too long for a sheet's cell. Export CSV or Parquet.")
-
-
-def _disarmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Put an apostrophe before each cell that a spreadsheet would run."""
-    if not pc.any(pc.match_substring_regex(pc.unique(cells), FORMULA)).as_py():
-        return cells
-    runs = pc.and_not(pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, HARMLESS))
-    return pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
 
 
 def _csv(table: pa.Table, *, header: bool) -> bytes:

@@ -4,20 +4,28 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache, cached
 
 from oracle_ui.datasets.models import Dataset, Label
 from oracle_ui.datasets.store import MEGABYTE
+from oracle_ui.errors import Conflict
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.models import Snapshot, Source
+
+if TYPE_CHECKING:
+    from learners import Model
 
 # Labels are given by position, and confidence in thousandths. `model` is the model's label, whichever source wins.
 ENTRY = np.dtype([("label", "u1"), ("source", "u1"), ("model", "u1"), ("confidence", "<u2")])
 NO_LABEL = 255
 CERTAIN = 1000
+
+NO_MODEL = "There is no model before the first answer."
+BEING_UPDATED = "The latest changes are still being taken in. Try again in a moment."
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,23 @@ def mark_expert_labels(array: np.ndarray, setup: Setup, answers: Iterable[Answer
     for answer in answers:
         if answer.row is not None and answer.row < len(array):
             mark(array, answer.row, setup.labels[answer.label_id].position, Source.EXPERT)
+
+
+def left_to_model(array: np.ndarray) -> np.ndarray:
+    """Return which rows the model has labeled or, for lack of confidence, left undetermined."""
+    return (array["source"] <= Source.MODEL.value) & (array["confidence"] > 0)
+
+
+def settled_model(setup: Setup) -> "Model":
+    """Return the newest model, provided that it has today's labels and columns. Its labels are label ids."""
+    from learners import Model  # which brings SciPy, and few requests need it
+
+    if not (stored := setup.dataset.snapshots.order_by("-id").values_list("model", flat=True).first()):
+        raise Conflict(BEING_UPDATED if setup.can_learn and setup.answers_in_force() else NO_MODEL)
+    model, kinds = Model.from_bytes(bytes(stored)), {column.name: column.kind for column in setup.used_columns}
+    if model.labels != [str(label.id) for label in setup.current_labels] or not model.kinds.items() <= kinds.items():
+        raise Conflict(BEING_UPDATED)
+    return model
 
 
 def count_labels(positions: np.ndarray) -> dict[str, int]:

@@ -17,14 +17,14 @@ class Source(models.IntegerChoices):
 
 class SnapshotQuerySet(models.QuerySet["Snapshot"]):
     def newest(self) -> "Snapshot | None":
-        return self.defer("array").order_by("-id").first()
+        return self.defer("array", "model").order_by("-id").first()
 
     def reflecting(self, revision: int) -> Self:
-        return self.defer("array").filter(revision__gte=revision).order_by("id")
+        return self.defer("array", "model").filter(revision__gte=revision).order_by("id")
 
 
 class Snapshot(models.Model):
-    """The labels that follow from the answers up to a revision. Superseded ones keep their figures but no array."""
+    """The labels that follow from the answers up to a revision. Superseded ones keep only their figures."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="snapshots")
     version = models.UUIDField(default=uuid.uuid4, help_text="Keys caches, which an id reused after a restore can't.")
@@ -32,11 +32,13 @@ class Snapshot(models.Model):
     revision = models.PositiveIntegerField()
     end_row = models.PositiveIntegerField()
     array = models.BinaryField(help_text="An entry for each row, laid out as labels.ENTRY.")
+    model = models.BinaryField(help_text="As learners.Model writes it, with label ids. Empty before any evidence.")
     is_indexed = models.BooleanField(default=False, help_text="The label index holds exactly these labels.")
 
-    answers = models.PositiveIntegerField(help_text="How many were in force.")
+    answers = models.PositiveIntegerField(help_text="How many the model was told.")
     counts = models.JSONField(help_text="Records by label position.")
     changed = models.PositiveIntegerField(help_text="Records whose label differs from the snapshot before.")
+    confidences = models.JSONField(help_text="The records that the model decides, by twentieths of confidence.")
     expert_weights = models.JSONField(default=dict, help_text="By user id.")
     surprising_answers = models.JSONField(default=list, help_text="Ids of answers that the others contradict.")
 

@@ -3,14 +3,25 @@
 import numpy as np
 
 from learners import SURPRISING, Learner
+from learners.decision import decide
 from oracle_ui.datasets.models import Dataset
 from oracle_ui.datasets.store import Pool
 from oracle_ui.jobs.models import Job
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
-from oracle_ui.labeling.teaching import known_labels, taught_learner
+from oracle_ui.labeling.teaching import taught_learner
+from oracle_ui.records.deciding import label_weights
 from oracle_ui.records.index import read_index, write_index
-from oracle_ui.records.labels import CERTAIN, count_labels, mark, mark_expert_labels, newest_array, resized
+from oracle_ui.records.labels import (
+    CERTAIN,
+    NO_LABEL,
+    count_labels,
+    left_to_model,
+    mark,
+    mark_expert_labels,
+    newest_array,
+    resized,
+)
 from oracle_ui.records.models import Snapshot, Source
 
 CHUNK = 100_000  # bounds memory, which is records × labels
@@ -29,11 +40,17 @@ def relabel(job: Job) -> None:
         snapshot, array = take_snapshot(dataset, array if only_new_rows else array[:0])
         snapshot.changed = int((array["label"] != before["label"]).sum())
         with job.step(0):
-            dataset.snapshots.exclude(array=b"").update(array=b"", is_indexed=False)
+            dataset.snapshots.exclude(array=b"").update(array=b"", model=b"", is_indexed=False)
             snapshot.save()
     write_index(job, indexed, array)
     with job.step(1):
         dataset.snapshots.filter(id=snapshot.id).update(is_indexed=True)
+
+
+def current_array(dataset: Dataset) -> np.ndarray:
+    """For other jobs, which may run before the pass that they need."""
+    snapshot, array = newest_array(dataset)
+    return array if snapshot and snapshot.reflects(dataset) else take_snapshot(dataset, array[:0])[1]
 
 
 def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndarray]:
@@ -42,35 +59,33 @@ def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndar
     # Appended records don't change the model until the next revision, so only they need scoring.
     setup.pool = Pool.of(dataset, end=dataset.learned_rows)
     answers = setup.answers_in_force()
-    learner = taught_learner(setup, answers) if setup.can_learn else None
+    lessons, unlabeled = setup.lessons(answers), Pool.of(dataset, start=len(kept))
+    snapshot = Snapshot(dataset=dataset, revision=dataset.revision, end_row=dataset.next_row, answers=len(lessons))
     array = resized(kept, dataset.next_row)
-    _label(array, Pool.of(dataset, start=len(kept)), setup, learner)
+    if setup.can_learn and (learner := taught_learner(setup, lessons)).has_evidence:
+        weights = label_weights(setup.current_labels, setup.pool.frame(setup.used_columns), learner.predict_proba)
+        _mark_model_labels(array, unlabeled, setup, learner, weights)
+        snapshot.model = learner.model().with_decision(weights.tolist(), dataset.confidence_floor).to_bytes()
+        _review(snapshot, learner, lessons)
+    if (known := setup.known_labels(unlabeled)) is not None:
+        for label in setup.current_labels:
+            mark(array, unlabeled.rows[known == str(label.id)], label.position, Source.IMPORTED)
     mark_expert_labels(array, setup, answers)
-    snapshot = Snapshot(
-        dataset=dataset,
-        revision=dataset.revision,
-        end_row=dataset.next_row,
-        array=array.tobytes(),
-        answers=len(answers),
-        counts=count_labels(array["label"]),
-    )
-    if learner and len(answers) > 1:
-        _review(snapshot, learner, answers)
+    snapshot.array, snapshot.counts = array.tobytes(), count_labels(array["label"])
+    twentieths = np.minimum(array["confidence"][left_to_model(array)] * 20 // CERTAIN, 19)
+    snapshot.confidences = np.bincount(twentieths, minlength=20).tolist()
     return snapshot, array
 
 
-def _label(array: np.ndarray, pool: Pool, setup: Setup, learner: Learner | None) -> None:
-    positions = np.array([label.position for label in setup.current_labels])
-    if learner and learner.has_evidence:
-        frame = pool.frame(setup.used_columns)
-        for start in range(0, len(frame), CHUNK):
-            rows, probabilities = pool.rows[start : start + CHUNK], learner.predict_proba(frame[start : start + CHUNK])
-            array["label"][rows] = array["model"][rows] = positions[probabilities.argmax(axis=1)]
-            array["confidence"][rows] = np.round(probabilities.max(axis=1) * CERTAIN)
-            array["source"][rows] = Source.MODEL
-    if (known := known_labels(setup, pool)) is not None:
-        for label in setup.current_labels:
-            mark(array, pool.rows[known == str(label.id)], label.position, Source.IMPORTED)
+def _mark_model_labels(array: np.ndarray, pool: Pool, setup: Setup, learner: Learner, weights: np.ndarray) -> None:
+    positions = np.array([*(label.position for label in setup.current_labels), NO_LABEL])
+    frame = pool.frame(setup.used_columns)
+    for start in range(0, len(frame), CHUNK):
+        rows, probabilities = pool.rows[start : start + CHUNK], learner.predict_proba(frame[start : start + CHUNK])
+        chosen, confidences = decide(probabilities, weights, setup.dataset.confidence_floor)
+        array["label"][rows] = array["model"][rows] = positions[chosen]
+        array["confidence"][rows] = np.maximum(np.round(confidences * CERTAIN), 1)
+        array["source"][rows] = np.where(chosen < 0, Source.NONE.value, Source.MODEL.value)
 
 
 def _review(snapshot: Snapshot, learner: Learner, answers: list[Answer]) -> None:

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from cachetools import LRUCache, cached
 
-from learners.rules import Rule, check, parse
+from learners.rules import Rule, check, describe, parse
 from learners.rules.conditions import Mask
 from oracle_ui.datasets.labels import find_label
 from oracle_ui.datasets.models import Column, Dataset, Label
@@ -68,6 +68,10 @@ class Selection:
             raise InvalidInput(f"There is no subset “{view.subset}”.")
         self._subset_rows: Rows | None
         self.subset_words, self._subset_rows = SUBSETS[name](dataset, which) if view.subset else ("", None)
+
+    @property
+    def words(self) -> str:
+        return describe(self.rule, self.vocabulary) if self.rule.conditions else ""
 
     @cached_property
     def pool(self) -> Pool:

@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from learners.rules import Rule
+from oracle_ui.api import Number
 from oracle_ui.labeling.serializers import RuleField, RuleInput
 from oracle_ui.records.models import Source
 from oracle_ui.records.selection import View
@@ -29,8 +30,8 @@ class ViewInput(serializers.Serializer):
     conditions = RuleAsJson(required=False, help_text="A JSON list of conditions.")
     subset = serializers.CharField(required=False, max_length=100, help_text="As a mining result gives it.")
     source = serializers.ChoiceField(Source.labels[1:], required=False)  # type: ignore[assignment]
-    min_confidence = serializers.FloatField(min_value=0, max_value=1, required=False)
-    max_confidence = serializers.FloatField(min_value=0, max_value=1, required=False)
+    min_confidence = Number(0, 1, required=False)
+    max_confidence = Number(0, 1, required=False)
     sort = serializers.CharField(
         required=False, trim_whitespace=False, help_text="row, confidence or column:NAME; a leading - descends."
     )

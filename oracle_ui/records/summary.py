@@ -61,7 +61,9 @@ def effect_of(answer: Answer) -> dict[str, object] | None:
     before = snapshots.filter(id__lt=after.id).newest()
     folded = after.revision - (before.revision if before else 1)
     subject = "That answer" if folded <= 1 else f"With {counted(folded - 1, 'other change')}, that answer"
-    if not (before and before.counts):
+    if answer.is_check:
+        text = "It counts as a spot check."
+    elif not (before and before.counts):
         text = f"{subject} gave {counted(after.changed, 'record')} a first label."
     elif after.changed:
         text = f"{subject} changed the label of {counted(after.changed, 'record')}."

@@ -3,11 +3,12 @@ from django.urls import include, path, re_path
 from oracle_ui.records import api
 from oracle_ui.records.views import browse, data, record
 
+EXPORT = r"^export\.(?P<extension>csv|xlsx|parquet)$"
+
 pages = [
     path("records/", browse.browse, name="records"),
     path("records/<int:row>/", record.record, name="record"),
     path("review/", record.review, name="review"),
-    path("export/", browse.export_choices, name="export"),
     path("data/", data.data, name="data"),
 ]
 
@@ -17,7 +18,7 @@ calls = [
     path("records/<int:row>/", api.OneRecord.as_view(), name="api-record"),
     path("review/", api.Review.as_view(), name="api-review"),
     path("erase/", api.Erase.as_view(), name="api-erase"),
-    re_path(r"^export\.(?P<extension>csv|xlsx|parquet)$", api.Export.as_view(), name="api-export"),
+    re_path(EXPORT, api.Export.as_view(), name="api-export"),
 ]
 
 urlpatterns = [

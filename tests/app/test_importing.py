@@ -25,12 +25,6 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-def append(team, content):
-    file = SimpleUploadedFile("more.csv", content.encode())
-    assert team.admin.post(f"{team.api}records/", {"file": file}, format="multipart").status_code == 202
-    return team.status()
-
-
 def test_an_import_keeps_cells_as_typed_and_gives_no_label_before_evidence(admin):
     team = admin.upload(CLEAN)
     status = team.status()
@@ -129,8 +123,7 @@ def test_known_labels_are_kept_and_teach_the_model(admin):
 
 def test_appended_records_are_matched_by_column_name_and_labeled_without_changing_the_rest(labeled):
     before = labeled.records()
-    status = append(
-        labeled,
+    status = labeled.append(
         "Knee Pain,age,sex,bmi,patient id,crp,morning stiffness,previous knee injury\n"
         "severe,70,male,31,N1,2,20,no\nnone,25,female,22,N2,,3,no\n",
     )
@@ -145,7 +138,7 @@ def test_appended_records_are_matched_by_column_name_and_labeled_without_changin
 )
 def test_a_file_that_does_not_fit_adds_nothing_and_says_why(admin, content, cause):
     team = admin.upload(CLEAN)
-    status = append(team, content)
+    status = team.append(content)
     assert cause in status["error"]
     assert (status["status"], status["rows"], Record.objects.count()) == ("ready", 3, 3)
 

@@ -95,3 +95,14 @@ class Team:
 
     def state(self, text, share="almost_always", person=None, **fields):
         return (person or self.admin).ok("post", f"{self.api}answers/", {"text": text, "share": share, **fields})
+
+    def append(self, content):
+        file = SimpleUploadedFile("more.csv", content.encode())
+        assert self.admin.post(f"{self.api}records/", {"file": file}, format="multipart").status_code == 202
+        return self.status()
+
+    def worked_out(self, call):
+        """Return what a call says once the job that it starts is done."""
+        self.admin.get(self.api + call)
+        run_jobs()
+        return self.admin.ok("get", self.api + call)

@@ -54,6 +54,11 @@ class Migration(migrations.Migration):
                 ),
                 ("strategy", models.CharField(default="bayes", max_length=40)),
                 ("second_opinion_rate", models.FloatField(default=0.1)),
+                ("check_rate", models.FloatField(default=0, help_text="The share of questions that are spot checks.")),
+                (
+                    "confidence_floor",
+                    models.FloatField(default=0, help_text="Below it, the model leaves a record undetermined."),
+                ),
                 (
                     "revision",
                     models.PositiveIntegerField(
@@ -74,6 +79,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("action", models.CharField(max_length=20)),
                 ("detail", models.TextField()),
+                ("answer_id", models.BigIntegerField(help_text="Of the answer that it is about.", null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "dataset",
@@ -250,6 +256,14 @@ class Migration(migrations.Migration):
                 (
                     "known_as",
                     models.JSONField(default=list, help_text="Its spellings in the column of labels known so far."),
+                ),
+                (
+                    "known_rate",
+                    models.FloatField(help_text="Its share of all records, where that is known.", null=True),
+                ),
+                (
+                    "miss_cost",
+                    models.FloatField(default=1, help_text="How many times worse missing it is than a false alarm."),
                 ),
                 (
                     "widened_at",

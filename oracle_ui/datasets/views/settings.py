@@ -24,7 +24,7 @@ def general(request: HttpRequest, member: Membership) -> HttpResponse:
             services.update_settings(member, validated(Settings, request.POST))
             messages.success(request, "The settings are saved.")
         return redirect("settings", member.dataset_id)
-    rates = sorted({*RATES, member.dataset.second_opinion_rate})
+    rates = sorted({*RATES, member.dataset.second_opinion_rate, member.dataset.check_rate})
     return render_for(request, member, "datasets/settings.html", strategies=list(learners.STRATEGIES), rates=rates)
 
 

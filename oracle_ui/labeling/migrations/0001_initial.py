@@ -39,6 +39,7 @@ class Migration(migrations.Migration):
                 ),
                 ("setup", models.PositiveIntegerField(help_text="The dataset's setup that it was prepared for.")),
                 ("leased_until", models.DateTimeField()),
+                ("is_check", models.BooleanField(default=False)),
                 ("skip_reason", models.CharField(blank=True, max_length=500)),
                 ("unjudgeable_column", models.TextField(blank=True)),
                 (

@@ -27,14 +27,24 @@ class Migration(migrations.Migration):
                 ("end_row", models.PositiveIntegerField()),
                 ("array", models.BinaryField(help_text="An entry for each row, laid out as labels.ENTRY.")),
                 (
+                    "model",
+                    models.BinaryField(
+                        help_text="As learners.Model writes it, with label ids. Empty before any evidence."
+                    ),
+                ),
+                (
                     "is_indexed",
                     models.BooleanField(default=False, help_text="The label index holds exactly these labels."),
                 ),
-                ("answers", models.PositiveIntegerField(help_text="How many were in force.")),
+                ("answers", models.PositiveIntegerField(help_text="How many the model was told.")),
                 ("counts", models.JSONField(help_text="Records by label position.")),
                 (
                     "changed",
                     models.PositiveIntegerField(help_text="Records whose label differs from the snapshot before."),
+                ),
+                (
+                    "confidences",
+                    models.JSONField(help_text="The records that the model decides, by twentieths of confidence."),
                 ),
                 ("expert_weights", models.JSONField(default=dict, help_text="By user id.")),
                 (

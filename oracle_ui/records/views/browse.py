@@ -44,15 +44,6 @@ def browse(request: HttpRequest, member: Membership) -> HttpResponse:
     return render_for(request, member, "records/browse.html", **context)
 
 
-@dataset_page(Can.BROWSE)
-def export_choices(request: HttpRequest, member: Membership) -> HttpResponse:
-    with showing_refusals(request):
-        view = view_of(validated(PageInput, request.GET))
-        selection = Selection(member.dataset, current_labels(member.dataset), view)
-        return render_for(request, member, "records/export.html", selection=selection, words=_words(selection))
-    return redirect("records", member.dataset_id)
-
-
 def browse_address(dataset_id: int, rule: Rule) -> str:
     """Return the address of the records that a rule covers."""
     query = QueryDict(mutable=True)
@@ -69,7 +60,6 @@ def _table(request: HttpRequest, member: Membership, data: dict[str, Any], shown
     given = data.get("conditions", Rule()).conditions
     return {
         "selection": selection,
-        "words": _words(selection),
         "page": page,
         "records": [(row, selection.labels.of(row), _cells(cells[row], layout)) for row in page.rows if row in cells],
         "total": sum(selection.facets.values()),
@@ -95,10 +85,6 @@ def _table(request: HttpRequest, member: Membership, data: dict[str, Any], shown
 def _cells(cells: list[str], layout: list[tuple[str, int]]) -> SafeString:
     """A template loop over every cell would be most of the page's time."""
     return format_html_join("", '<td class="{}">{}</td>', ((style, cells[at][:200]) for style, at in layout))
-
-
-def _words(selection: Selection) -> str:
-    return describe(selection.rule, selection.vocabulary) if selection.rule.conditions else ""
 
 
 def _tidied(request: HttpRequest, columns: list[Column], rule: Rule) -> str:

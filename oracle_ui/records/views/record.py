@@ -8,6 +8,7 @@ from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.labeling.cards import record_card
 from oracle_ui.labeling.history import Reader, answers_seen_by
+from oracle_ui.labeling.models import State
 from oracle_ui.pages import showing_refusals
 from oracle_ui.records.labels import current_labels
 from oracle_ui.records.review import least_certain
@@ -19,6 +20,8 @@ def record(request: HttpRequest, member: Membership, row: int) -> HttpResponse:
     dataset, reader = member.dataset, Reader(member)
     if reader.setup.pool.position(row) is None:
         raise Http404
+    if dataset.questions.filter(expert=member.user, state=State.OPEN, is_check=True, row=row).exists():
+        return redirect("spot-check", dataset.id)  # which must stay blind
     cells = dataset.records.cells_by_row([row])[row]
     return render_for(
         request,
@@ -36,7 +39,7 @@ def record(request: HttpRequest, member: Membership, row: int) -> HttpResponse:
 def review(request: HttpRequest, member: Membership) -> HttpResponse:
     with showing_refusals(request):
         labels, after = current_labels(member.dataset), validated(PageInput, request.GET).get("after")
-        rows = least_certain(member.dataset, labels, 1, after)
+        rows = least_certain(labels, 1, after)
         context = {"card": record_card(member, rows[0]), "given": labels.of(rows[0])} if rows else {}
         return render_for(request, member, "records/review.html", **context)
     return redirect("review", member.dataset_id)

@@ -8,6 +8,7 @@ def routes(world):
     dataset, expert = world.team.dataset, world.people["expert"]
     at, label, member = dataset.id, dataset.labels.first().id, dataset.members.get(user=expert.user).id
     answer, question = world.team.answer(person=expert)[0]["id"], world.team.question(expert)["id"]
+    release = world.team.admin.ok("post", f"{world.team.api}releases/", {"name": "first"})["id"]
     create_token(expert.user, "token")
     invitation = invite(dataset.members.first(), "expert").split("/")[-2]
     return [
@@ -60,5 +61,20 @@ def routes(world):
         Route("record", [at, 3], get=MEMBERS),
         Route("api-record", [at, 3], get=BROWSING),
         Route("api-records", [at], get=BROWSING, post=ADMIN),
+        Route("spot-check", [at], get=ANSWERING, post=ANSWERING),
+        Route("api-quality", [at], get=MEMBERS),
+        *(
+            Route(name, [at], get=BROWSING)
+            for name in ("quality", "sql", "releases", "api-dashboard", "api-rulebook", "api-sql", "api-model")
+        ),
+        *(Route(name, [at, 3], get=BROWSING) for name in ("why", "api-why")),
+        *(Route(name, [at], post=ADMIN) for name in ("ignore-column", "new-release", "api-decisions-preview")),
+        *(Route(name, [at], get=ADMIN) for name in ("audit", "api-audit")),
+        Route("decisions", [at], get=ADMIN, post=ADMIN),
+        Route("api-decisions", [at], get=BROWSING, patch=ADMIN),
+        Route("api-predict", [at], post=BROWSING),
+        Route("api-releases", [at], get=BROWSING, post=ADMIN),
+        *(Route(name, [at, release], get=BROWSING) for name in ("release", "compare", "api-compare")),
+        Route("api-release-export", [at, release, "csv"], get=BROWSING),
         Route("api-export", [at, "csv"], get=BROWSING),
     ]

@@ -1,0 +1,107 @@
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from oracle_ui.api import Detail, NewestFirst, validated
+from oracle_ui.datasets.access import member_who_can
+from oracle_ui.datasets.changes import log
+from oracle_ui.datasets.models import Can, Event
+from oracle_ui.labeling.setup import Setup
+from oracle_ui.outputs import handover, serializers
+from oracle_ui.outputs.audit import lines_of
+from oracle_ui.outputs.releases import compare_release, freeze
+from oracle_ui.outputs.rulebook import rulebook
+from oracle_ui.records.exports import as_download, export
+from oracle_ui.records.selection import Selection
+from oracle_ui.records.serializers import ExportInput, view_of
+
+FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+
+
+class Rulebook(APIView):
+    @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
+    def get(self, request: Request, dataset_id: int) -> HttpResponse:
+        """The answers in force, for people to read."""
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        log(member, "exported", "the rulebook")
+        return HttpResponse(rulebook(member), content_type="text/plain; charset=utf-8")
+
+
+class SqlCase(APIView):
+    @extend_schema(responses={200: serializers.CaseOut, 202: Detail, 409: Detail})
+    def get(self, request: Request, dataset_id: int) -> Response:
+        """A short decision list that imitates the model, as an SQL CASE."""
+        try:
+            case = handover.sql_case(member_who_can(Can.BROWSE, request, dataset_id).dataset)
+        except handover.BeingWorkedOut as waiting:
+            return Response({"detail": str(waiting) or "The list is being worked out; ask again."}, 202)
+        return Response(serializers.CaseOut(case).data)
+
+
+class ModelFile(APIView):
+    @extend_schema(responses={**FILE, 409: Detail})
+    def get(self, request: Request, dataset_id: int) -> HttpResponse:
+        """The model as a file for `agq predict` and `learners.Model.load`."""
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        content, headers = (
+            handover.named_model(Setup(member.dataset)).to_bytes(),
+            as_download(member.dataset.name, "agq"),
+        )
+        log(member, "exported", "the model")
+        return HttpResponse(content, content_type="application/octet-stream", headers=headers)
+
+
+class Predict(APIView):
+    @extend_schema(request=serializers.Unlabeled, responses={200: serializers.Prediction(many=True), 409: Detail})
+    def post(self, request: Request, dataset_id: int) -> Response:
+        """Label records without storing them."""
+        dataset = member_who_can(Can.BROWSE, request, dataset_id).dataset
+        return Response(handover.predict(dataset, **validated(serializers.Unlabeled, request.data)))
+
+
+class Releases(APIView):
+    @extend_schema(responses=serializers.ReleaseOut(many=True))
+    def get(self, request: Request, dataset_id: int) -> Response:
+        releases = member_who_can(Can.BROWSE, request, dataset_id).dataset.releases.defer("array")
+        return Response(serializers.ReleaseOut(releases.select_related("created_by"), many=True).data)
+
+    @extend_schema(request=serializers.NewRelease, responses={201: serializers.ReleaseOut, 409: Detail})
+    def post(self, request: Request, dataset_id: int) -> Response:
+        """Freeze the labels under a name."""
+        member = member_who_can(Can.MANAGE, request, dataset_id)
+        release = freeze(member, **validated(serializers.NewRelease, request.data))
+        return Response(serializers.ReleaseOut(release).data, 201)
+
+
+class ReleaseExport(APIView):
+    @extend_schema(parameters=[ExportInput], responses=FILE)
+    def get(self, request: Request, dataset_id: int, release_id: int, extension: str) -> HttpResponseBase:
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        release, data = get_object_or_404(member.dataset.releases, id=release_id), validated(ExportInput, request.GET)
+        selection, width = Selection(member.dataset, release.labels, view_of(data)), len(release.report["columns"])
+        return export(member, selection, extension, bom=data["bom"], release=release.name, width=width)
+
+
+class Compare(APIView):
+    @extend_schema(parameters=[serializers.CompareInput], responses=serializers.ComparisonOut)
+    def get(self, request: Request, dataset_id: int, release_id: int) -> Response:
+        """The records whose label differs between a release and another, or today's labels."""
+        release = get_object_or_404(member_who_can(Can.BROWSE, request, dataset_id).dataset.releases, id=release_id)
+        comparison = compare_release(release, **validated(serializers.CompareInput, request.query_params))
+        return Response(serializers.ComparisonOut(comparison).data)
+
+
+class Audit(GenericAPIView):
+    queryset = Event.objects.none()  # for the schema
+    pagination_class = NewestFirst
+
+    @extend_schema(responses=serializers.EventOut(many=True))
+    def get(self, request: Request, dataset_id: int) -> Response:
+        member = member_who_can(Can.MANAGE, request, dataset_id)
+        page = self.paginate_queryset(member.dataset.events.select_related("user")) or []
+        return self.get_paginated_response(serializers.EventOut(lines_of(member, page), many=True).data)

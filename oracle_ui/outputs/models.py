@@ -1,0 +1,38 @@
+from functools import cached_property
+
+import numpy as np
+from django.db import models
+
+from oracle_ui.accounts.models import User
+from oracle_ui.datasets.models import Dataset, Label
+from oracle_ui.records.labels import ENTRY, Labels, blank
+
+
+class Release(models.Model):
+    """The labels at one moment, under a name. Only erasing a record ever changes what it exports."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="releases")
+    name = models.CharField(max_length=100)
+    created = models.DateTimeField(auto_now_add=True)
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    array = models.BinaryField(help_text="As a snapshot's.")
+    report = models.JSONField(help_text="Data, definitions, answers, settings and quality, in the words of that day.")
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_release_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def labels(self) -> Labels:
+        named = [Label(id=one["id"], position=one["position"], name=one["name"]) for one in self.report["labels"]]
+        return Labels(np.frombuffer(bytes(self.array), ENTRY), {label.position: label for label in named})
+
+    def forget(self, erased: np.ndarray) -> None:
+        array = self.labels.array.copy()
+        array[ours := erased[erased < len(array)]] = blank(1)
+        self.array = array.tobytes()
+        self.report["erased"] += len(ours)
+        self.save()

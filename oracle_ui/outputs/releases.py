@@ -1,0 +1,102 @@
+"""Freezing the labels, and comparing two states of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from oracle_ui.datasets.changes import locked, log
+from oracle_ui.datasets.models import Dataset, Label, Membership
+from oracle_ui.datasets.store import Pool
+from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.insights.dashboard import Dashboard
+from oracle_ui.insights.serializers import QualityOut
+from oracle_ui.labeling.history import answers_seen_by
+from oracle_ui.labeling.serializers import AnswerOut
+from oracle_ui.outputs.models import Release
+from oracle_ui.records.labels import BEING_UPDATED, NO_LABEL, Labels, current_labels
+
+SETTINGS = ("strategy", "second_opinion_rate", "check_rate", "confidence_floor")
+LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "known_rate", "miss_cost")
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Label | None
+    after: Label | None
+    count: int = 1
+    row: int | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    compared: int
+    differing: int
+    only_in_one: int  # records added in between
+    changes: list[Change]
+    records: list[Change]
+    next_after: int | None
+
+
+def freeze(member: Membership, name: str) -> Release:
+    with locked(member.dataset) as dataset:
+        dashboard = Dashboard(member)
+        labels = dashboard.checks.labels
+        if labels.snapshot is None:
+            raise Conflict(BEING_UPDATED)
+        if not any(labels.counts.values()):
+            raise Conflict("No record has a label yet.")
+        if dataset.releases.filter(name=name).exists():
+            raise InvalidInput(f"There is already a release “{name}”.")
+        log(member, "released", name)
+        report = _report(member, dashboard)
+        return dataset.releases.create(name=name, created_by=member.user, array=labels.array.tobytes(), report=report)
+
+
+def compare_release(release: Release, to: int | None = None, after: int = -1) -> Comparison:
+    """Compare with another release or with today's labels, and list the differing records after a row."""
+    dataset = release.dataset
+    if to is None:
+        return _compare(dataset, release.labels, current_labels(dataset), after)
+    if other := dataset.releases.filter(id=to).first():
+        return _compare(dataset, release.labels, other.labels, after)
+    raise InvalidInput(f"This dataset has no release {to}.")
+
+
+def _compare(dataset: Dataset, before: Labels, after: Labels, beyond: int) -> Comparison:
+    """Labels are matched by identity, so renaming one is no difference."""
+    rows = Pool.of(dataset).rows
+    shared, in_either = (rows[rows < size] for size in sorted([len(before.array), len(after.array)]))
+    old, new = (labels.array["label"][shared] for labels in (before, after))
+    differing = shared[old != new]
+    counts = np.bincount(old[old != new].astype(int) * (NO_LABEL + 1) + new[old != new])
+    changes = [
+        Change(
+            before.by_position.get(pair // (NO_LABEL + 1)),
+            after.by_position.get(pair % (NO_LABEL + 1)),
+            int(counts[pair]),
+        )
+        for pair in sorted(np.flatnonzero(counts).tolist(), key=lambda pair: -counts[pair])
+    ]
+    page = differing[differing > beyond][: PAGE_SIZE + 1].tolist()
+    records = [Change(before.of(row).label, after.of(row).label, row=row) for row in page[:PAGE_SIZE]]
+    next_after = page[PAGE_SIZE - 1] if len(page) > PAGE_SIZE else None
+    return Comparison(len(shared), len(differing), len(in_either) - len(shared), changes, records, next_after)
+
+
+def _report(member: Membership, dashboard: Dashboard) -> dict[str, Any]:
+    dataset, checks = member.dataset, dashboard.checks
+    entries = [entry for entry in dashboard.reader.entries(answers_seen_by(member)) if not entry.set_aside]
+    return {
+        "data": {field: getattr(dataset, field) for field in ("name", "description", "credit", "rows")},
+        "columns": [{"name": str(column), "use": column.use} for column in dataset.columns.all()],
+        "erased": 0,
+        "labels": [
+            {field: getattr(label, field) for field in LABEL_FIELDS} for label in dashboard.setup.current_labels
+        ],
+        "answers": [AnswerOut(entry).data | {"share_words": entry.answer.share_words} for entry in entries],
+        "settings": {field: getattr(dataset, field) for field in SETTINGS},
+        "quality": QualityOut(checks.overall).data | {"declined": checks.declined},
+        "concerns": [concern.text for concern in dashboard.concerns],
+    }
