@@ -13,6 +13,7 @@ class Link:
 
     pair: Pair
     same: bool
+    number: int = 0  # its place among the answers told, from 0
 
 
 @dataclass(frozen=True)

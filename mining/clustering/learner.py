@@ -75,7 +75,7 @@ class PairwiseLearner:
         """Take an answer about any two records, asked or not."""
         if same not in (True, False):
             raise ClusteringError(f"An answer is True or False, not {same!r}. For “can't say”, call skip.")
-        self._links.append(Link(self._checked(pair), bool(same)))
+        self._links.append(Link(self._checked(pair), bool(same), self._links[-1].number + 1 if self._links else 0))
         self._constraints.add(self._links[-1])
         self._close(pair)
 

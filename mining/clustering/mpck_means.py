@@ -138,7 +138,8 @@ class _Penalties:
         # Leaving a must-link's partner costs the same everywhere else, so it counts as a reward for staying.
         sharing = self.weight * (self.cannot * (largest - between) - self.must * between)
         members = np.eye(distances.shape[1])
-        placed = np.zeros_like(distances) if self.labels is None else members[self.labels]
+        # Each component starts where it fits best as a whole. Else its first record, perhaps a stray, drags it along.
+        placed = members[(self.must @ distances).argmin(axis=1) if self.labels is None else self.labels]
         for row, costs in enumerate(distances):
             placed[row] = members[(costs + sharing[row] @ placed).argmin()]
         self.labels = placed.argmax(axis=1)

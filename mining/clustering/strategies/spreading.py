@@ -94,7 +94,7 @@ class Spreading(Strategy):
     def _guess_unseen_clusters(self) -> tuple[dict[int, tuple[Integers, float]], dict[int, int]]:
         """Stand in for each cluster that has no neighbourhood yet, with some records and their total weight.
 
-        That is the core of a k-means region without a placed record. When all regions have one, the answers suggest
+        That is a k-means region without a placed record. When all regions have one, the answers suggest
         that there are fewer kinds than clusters, and a remote record starts a small cluster of leftovers.
         """
         knowledge, rows = self.knowledge, self.knowledge.rows
@@ -104,8 +104,7 @@ class Spreading(Strategy):
         guesses, leftovers = {}, {}
         for cluster in unseen:
             if regions:
-                inside = self._region == regions.pop(0)
-                guesses[cluster] = rows[inside & (self._depth <= np.median(self._depth[inside]))], 1.0
+                guesses[cluster] = rows[self._region == regions.pop(0)], 1.0
             elif len(free := np.setdiff1d(rows, [*knowledge.mentioned, *known])):
                 row = free[self._coverage(known, free).argmin()]
                 guesses[cluster], leftovers[cluster], known = (np.array([row]), 0.01), int(row), np.append(known, row)
