@@ -1,0 +1,154 @@
+"""A dataset's groups as a member sees them, choosing how many there are, and naming them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from learners.rules import Rule, describe
+from oracle_ui.datasets.changes import locked, log
+from oracle_ui.datasets.labels import add_label
+from oracle_ui.datasets.models import LABEL_COLOURS, Dataset, Label, Membership
+from oracle_ui.datasets.store import Rows
+from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.groups.freshness import basis_of, digest, keep_fresh
+from oracle_ui.groups.job_kinds import REGROUP
+from oracle_ui.groups.models import Grouping, GroupName
+from oracle_ui.jobs.services import enqueue
+from oracle_ui.labeling.answering import Verdict, retract, state_rule
+from oracle_ui.labeling.history import answers_seen_by
+from oracle_ui.labeling.models import Answer
+from oracle_ui.labeling.setup import Setup
+
+NOT_READY = "The groups are being found. Try again in a moment."
+
+
+@dataclass(frozen=True)
+class Cluster:
+    number: int
+    size: int
+    share: float
+    rule: Rule
+    text: str
+    precision: float
+    coverage: float
+    typical: list[int]
+    label: Label | None
+    naming: Answer | None
+    colour: str
+
+
+class Groups:
+    """Looking at a dataset's groups for the first time starts the job that finds them."""
+
+    def __init__(self, member: Membership) -> None:
+        self.member, self.setup = member, Setup(member.dataset)
+        self.stored, _ = Grouping.objects.get_or_create(dataset=member.dataset)
+        evidence = evidence_of(self.stored, list(member.dataset.pair_answers.counted().values_list("id", flat=True)))
+        self.freshness = keep_fresh(self.stored, self.setup, evidence, REGROUP, member.dataset_id)
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        if not self.freshness.is_usable:
+            return []
+        namings, clusters = self._namings(), []
+        # A label keeps its colour everywhere, so groups without one take the colours that are left.
+        colours = [f"c{number}" for number in range(LABEL_COLOURS)]
+        taken = {label.colour for label in self.setup.current_labels}
+        colours = [colour for colour in colours if colour not in taken] or ["neutral"]
+        for group in self.stored.groups:
+            rule, naming = Rule.from_dicts(group["conditions"]), namings.get(group["number"])
+            label = self.setup.labels[naming.label_id] if naming else None
+            clusters.append(
+                Cluster(
+                    **{key: group[key] for key in ("number", "size", "precision", "coverage", "typical")},
+                    share=group["size"] / self.member.dataset.rows,
+                    rule=rule,
+                    text=describe(rule, self.setup.vocabulary),
+                    label=label,
+                    naming=naming,
+                    colour=label.colour if label else colours[(group["number"] - 1) % len(colours)],
+                )
+            )
+        return clusters
+
+    @property
+    def points(self) -> list[list[float]]:
+        return self.stored.points if self.freshness.is_usable else []
+
+    def numbered(self, number: int) -> Cluster:
+        if not self.freshness.is_usable:
+            raise Conflict(self.freshness.trouble or NOT_READY)
+        for cluster in self.clusters:
+            if cluster.number == number:
+                return cluster
+        raise InvalidInput(f"There is no group {number}.")
+
+    def _namings(self) -> dict[int, Answer]:
+        """Return each group's latest name, as it stands after any change in the history."""
+        dataset = self.member.dataset
+        if not (names := list(dataset.group_names.order_by("id"))):
+            return {}
+        successors = dict(dataset.answers.exclude(supersedes=None).values_list("supersedes", "id"))
+        seen, by_row, namings = answers_seen_by(self.member).counted().in_bulk(), bytes(self.stored.by_row), {}
+        for name in names:
+            answer_id = name.answer_id
+            while answer_id in successors:
+                answer_id = successors[answer_id]
+            if answer_id in seen and name.row < len(by_row) and not self.setup.suspension(seen[answer_id]):
+                namings[by_row[name.row]] = seen[answer_id]
+        return namings
+
+
+def evidence_of(grouping: Grouping, answer_ids: list[int]) -> str:
+    return digest(grouping.chosen_count, answer_ids)
+
+
+def choose_count(member: Membership, count: int | None) -> None:
+    """Fix the number of groups for everyone or, with None, have it suggested."""
+    with locked(member.dataset) as dataset:
+        if count and count > dataset.rows:
+            raise InvalidInput(f"There can't be more groups than records, of which there are {dataset.rows}.")
+        Grouping.objects.update_or_create(dataset=dataset, defaults={"chosen_count": count})
+        log(member, "changed", f"the number of groups to {count or 'the suggested one'}")
+        enqueue(REGROUP, dataset.id)
+
+
+def name_group(
+    member: Membership, number: int, verdict: Verdict, rule: Rule | None = None, typical: int | None = None
+) -> Answer:
+    """Answer about the records that fit a group's description, adding the label if it is new.
+
+    The groups may have shifted since the expert looked, so they can pass the `rule` and the `typical` row they saw.
+    """
+    if rule is None or typical is None:
+        cluster = Groups(member).numbered(number)
+        rule, typical = rule or cluster.rule, cluster.typical[0] if typical is None else typical
+    if not rule.conditions:
+        raise InvalidInput("No rule sets this group apart, so it can't be named. Label its records one by one.")
+    with locked(member.dataset) as dataset:
+        if verdict.label.casefold() not in {label.name.casefold() for label in dataset.labels.current()}:
+            add_label(member, verdict.label)
+        answer, _ = state_rule(member, rule, verdict)
+        _retract_earlier_name(member, answer)
+        GroupName.objects.create(dataset=dataset, answer=answer, row=typical)
+    return answer
+
+
+def subset(dataset: Dataset, number: str) -> tuple[str, Rows]:
+    """Return the rows behind `subset=group:3`."""
+    grouping = Grouping.objects.filter(dataset=dataset).first()
+    if grouping is None or grouping.basis != basis_of(Setup(dataset)):
+        enqueue(REGROUP, dataset.id)
+        raise Conflict(NOT_READY)
+    if number not in [str(group["number"]) for group in grouping.groups]:
+        raise InvalidInput(f"There is no group {number}.")
+    return f"Group {number}", np.flatnonzero(np.frombuffer(grouping.by_row, np.uint8) == int(number))
+
+
+def _retract_earlier_name(member: Membership, answer: Answer) -> None:
+    """A new name for the same records replaces the expert's old one; the two would only contradict each other."""
+    named = member.dataset.group_names.values("answer")
+    for earlier in member.dataset.answers.standing().filter(expert=member.user, id__in=named):
+        if earlier.is_about_same(answer):
+            retract(member, earlier)
