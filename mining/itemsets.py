@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 MAX_ITEMSETS = 1_000_000
 MAX_WORDS = 10_000_000_000  # of 64 records each, intersected in one search: some tens of seconds
-_BATCH_WORDS = 1 << 17  # small enough to stay in the processor's cache
+_BATCH_WORDS = 1 << 18  # small enough to stay in the processor's cache
 
 Bits = NDArray[np.uint64]
 
@@ -41,11 +41,19 @@ def frequent_itemsets(
     total = len(held) if weight is None else weight.sum()
     if not total:
         return {}
+    if weight is None and held.size:
+        held = held[_alike_together(held)]
     found: dict[tuple[int, ...], float] = {}
     least = min_support * total * (1 - 1e-12)  # 0.07 × 100 is a hair over 7
     for itemsets, counts in list(search(pack(held.T), least, weights=weight, max_length=max_length, limit=limit)):
         found.update(zip(zip(*itemsets.T.tolist(), strict=True), (counts / total).tolist(), strict=True))
     return found
+
+
+def _alike_together(held: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Return an order in which like records share words, which then drop out of the search together."""
+    evenest = np.argsort(np.abs(held[:1_000].mean(axis=0) - 0.5))[:64]
+    return np.argsort(pack(held[:, evenest])[:, 0].byteswap())
 
 
 def pack(masks: NDArray[np.bool_]) -> Bits:
@@ -104,6 +112,8 @@ class _Search:
         yield np.sort(itemsets, axis=1), counts
         if length == self.max_length:
             return
+        if self.weights is None:
+            covers = covers.compress(np.bitwise_or.reduce(covers, axis=0) != 0, axis=1)  # words without a record
         siblings = np.searchsorted(parents, parents, side="right") - np.arange(len(parents)) - 1
         for left, right in _pairs(siblings, _BATCH_WORDS // max(1, covers.shape[1])):
             self.words += len(left) * max(16, covers.shape[1])
