@@ -11,6 +11,7 @@ from pathlib import PurePath
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from learners.tables import fasta
 from learners.tables.arff import read_arff
 from learners.tables.delimited import read_delimited
 from learners.tables.errors import TableError, quoted
@@ -33,7 +34,7 @@ class Cells:
 
 
 def read_cells(data: bytes, filename: str, sheet: str | None = None) -> Cells:
-    """Read a file. Binary formats are known by their first bytes; JSON Lines and ARFF by the file's name."""
+    """Read a file. Binary formats are known by their first bytes; JSON Lines, ARFF and FASTA by the file's name."""
     check_size(size=len(data))
     if data.startswith(b"\x1f\x8b"):
         data = _unpacked(data)
@@ -50,6 +51,8 @@ def read_cells(data: bytes, filename: str, sheet: str | None = None) -> Cells:
         table = read_json_lines(data, notes).replace_schema_metadata(DECIMAL_POINT)
     elif suffix == ".arff":
         table = read_arff(data, notes).replace_schema_metadata(DECIMAL_POINT)
+    elif suffix in fasta.SUFFIXES or (suffix not in (".csv", ".tsv") and fasta.looks_like_fasta(data)):
+        table = fasta.read_fasta(data, notes)
     elif re.match(rb"(?i)%PDF-|\s*<(!doctype|html|\?xml|table)", data[:100]):
         raise TableError("The file is a PDF, a web page or XML. Save its table as CSV or XLSX.")
     else:
