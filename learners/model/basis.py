@@ -1,13 +1,13 @@
 """The functions of a record that the model adds up: column effects, main directions, bumps and answered rules."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from learners.columns import Codes, Column, Floats, indicators
+from learners.columns import Codes, Column, Floats, indicators, passing
 from learners.model.tuning import T
 from learners.pool import Pool
 from learners.rules import Condition, Rule
@@ -50,7 +50,7 @@ class Basis:
         )
         self._between = np.array([_squared_distances(marks, marks) for marks in self._landmarks], dtype=np.float32)
         self.passes = lru_cache(maxsize=8192)(self._passes)
-        self._condition_passes = lru_cache(maxsize=8192)(self._find_passes)
+        self._condition_passes = lru_cache(maxsize=8192)(partial(passing, self.columns))
 
     def linear(self, records: sparse.csr_array) -> Floats:
         """Return the effects and directions of any records."""
@@ -82,12 +82,6 @@ class Basis:
                 return None
             passes[self.code_owners == found[0]] &= found[1]
         return passes
-
-    def _find_passes(self, condition: Condition) -> tuple[int, Mask] | None:
-        for index, column in enumerate(self.columns):
-            if column.name == condition.column and (passes := column.passes(condition)) is not None:
-                return index, passes
-        return None
 
     def _find_directions(self) -> Floats:
         scales = np.sqrt(self.variances).astype(np.float32)

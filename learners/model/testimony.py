@@ -47,7 +47,7 @@ class Testimony:
         slips = self.slips[self._authors]
         fits = np.log((1 - slips) * chances + slips * self._by_luck).sum(axis=1)
         belief = _normalised(fits - np.log(NOISES / T.noise) ** 2 / 2 / T.learn_noise**2)
-        self.noise = float(np.sqrt(belief @ NOISES**2))
+        self.noise = float(np.exp(belief @ np.log(NOISES)))
         fits = np.log((1 - SLIPS[:, None]) * (belief @ chances) + SLIPS[:, None] * self._by_luck)
         by_expert = np.array([np.bincount(self._authors, fit) for fit in fits])
         self.slips = SLIPS @ _normalised(by_expert + np.log(SLIP_PRIOR)[:, None])
