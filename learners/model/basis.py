@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from learners.columns import Codes, Column, Floats, indicators, passing
 from learners.model.tuning import T
 from learners.pool import Pool
-from learners.rules import Condition, Rule
+from learners.rules import Rule
 from learners.rules.conditions import Mask
 
 MAX_EFFECTS = 900  # wide tables get fewer steps a column

@@ -12,11 +12,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from learners.columns import Categories, Column, Floats, Keyword, Numbers, encode
 from learners.model.scorer import Scorer
-from learners.tables import Kind
+from learners.tables import ColumnFormat, Kind, as_kind, infer_columns, typed_frame
 
 FORMAT = 1
 CHUNK = 262_144  # records encoded at a time
@@ -37,12 +38,14 @@ class Model:
         labels: the names, in the order of `predict_proba`'s columns.
         weights: a multiplier for each label's probability, applied before the likeliest is taken.
         floor: `predict` gives None where the chosen label's probability is below this.
+        formats: how the table that it learned from spelled its cells.
     """
 
     labels: list[str]
     _scorer: Scorer
     weights: tuple[float, ...] | None = None
     floor: float = 0.0
+    formats: tuple[ColumnFormat, ...] = ()
 
     def __post_init__(self) -> None:
         if len(set(self.labels)) != len(self.labels) or len(self.labels) != self._scorer.labels:
@@ -62,6 +65,24 @@ class Model:
     def kinds(self) -> dict[str, Kind]:
         """How each column that it needs is to be read."""
         return {column.name: column.kind for column in self._scorer.columns}
+
+    def read(self, table: pa.Table) -> pd.DataFrame:
+        """Type the columns that it needs from cells of text: by its formats, or else as the kinds that it knows."""
+        table = table.rename_columns(_respelled(table.column_names, self.columns))
+        formats = {format.name: format for format in self.formats}
+        present = [name for name in self.columns if name in table.column_names and name not in formats]
+        inferred = {format.name: format for format in infer_columns(table.select(present))}
+        for column in self._scorer.columns:
+            if (format := inferred.get(column.name)) is None:
+                continue
+            if isinstance(column, Categories):
+                format = ColumnFormat(column.name, Kind.CATEGORY, levels=tuple(map(str, column.values)))
+            formats[column.name] = (
+                format
+                if format.kind == column.kind or isinstance(column, Categories)
+                else as_kind(table, column.name, column.kind)
+            )
+        return typed_frame(table, [formats.get(name, ColumnFormat(name, kind)) for name, kind in self.kinds.items()])
 
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
         """Return probabilities shaped (records, labels). The decision rule doesn't change them."""
@@ -97,12 +118,25 @@ class Model:
             weights = [weights.get(label, 1) for label in self.labels]
         return replace(self, weights=None if weights is None else tuple(map(float, weights)), floor=float(floor or 0))
 
+    def with_formats(self, formats: Sequence[ColumnFormat]) -> Self:
+        """Return the same model, with these formats for `read`. It keeps only the category values that it uses."""
+        used = {one.name: set(map(str, one.values)) for one in self._scorer.columns if isinstance(one, Categories)}
+        kept = [
+            replace(format, levels=tuple(level for level in format.levels if level in used.get(format.name, ())))
+            for format in formats
+            if format.name in self.kinds
+        ]
+        return replace(self, formats=tuple(kept))
+
     def to_bytes(self) -> bytes:
         """Return a NumPy archive of plain arrays, one of which is a JSON header."""
         names = {kind: name for name, kind in COLUMN_TYPES.items()}
         columns = [{"type": names[type(column)], **asdict(column)} for column in self._scorer.columns]
         header = {"format": FORMAT, "labels": self.labels, "weights": self.weights, "floor": self.floor}
-        text = json.dumps(header | {"columns": columns}, default=lambda array: array.tolist())
+        text = json.dumps(
+            header | {"columns": columns, "formats": [format.to_dict() for format in self.formats]},
+            default=lambda array: array.tolist(),
+        )
         file, tables = io.BytesIO(), {name: getattr(self._scorer, name) for name in TABLES}
         np.savez(file, header=np.frombuffer(text.encode(), dtype=np.uint8), **tables)
         return file.getvalue()
@@ -134,7 +168,15 @@ class Model:
             columns = [_column(**stored) for stored in header["columns"]]
             scorer = Scorer(columns, len(header["labels"]), **{name: archive[name] for name in TABLES})
         scorer.probabilities(np.zeros((1, len(columns)), dtype=np.int16))  # fails unless the tables fit together
-        return cls(header["labels"], scorer).with_decision(header["weights"], header["floor"])
+        formats = tuple(map(ColumnFormat.from_dict, header["formats"]))
+        return cls(header["labels"], scorer, formats=formats).with_decision(header["weights"], header["floor"])
+
+
+def _respelled(names: list[str], wanted: list[str]) -> list[str]:
+    """Give a wanted name to the one column that differs from it only in letter case."""
+    folded = [name.casefold() for name in names]
+    spellings = {name.casefold(): name for name in wanted if name not in names and folded.count(name.casefold()) == 1}
+    return [name if name in wanted else spellings.get(name.casefold(), name) for name in names]
 
 
 def _column(type: str, **stored: Any) -> Column:

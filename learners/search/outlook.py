@@ -72,11 +72,21 @@ class Outlook:
         scatter = (members**2 * self.belief.scatter[labels]).sum(axis=1) * (1 + 4 * T.floor**2 * sizes)
         variances = (spread * gradients).sum(axis=1).clip(0) + scatter + 1e-5
         if T.myopic:
-            from scipy.special import ndtr
-            b = self.belief; first, second = b.rivals; r = np.arange(len(first))
-            mv = np.abs(self._at_records((b.contrasts[first] - b.contrasts[second]).T, spread)) * np.sqrt(self._grip(expected, variances, sizes)).astype(np.float32) * T.myopic + 1e-6
+            b = self.belief
+            first, second = b.rivals
+            r = np.arange(len(first))
+            mv = (
+                np.abs(self._at_records((b.contrasts[first] - b.contrasts[second]).T, spread))
+                * np.sqrt(self._grip(expected, variances, sizes)).astype(np.float32)
+                * T.myopic
+                + 1e-6
+            )
             z = (b.logits[first, r] - b.logits[second, r])[:, None] / mv
-            return (b.softness * (b.probabilities[first, r] + b.probabilities[second, r]) @ (mv * np.log1p(np.exp(-1.7 * z)))) ** 1.3, labels
+            return (
+                b.softness
+                * (b.probabilities[first, r] + b.probabilities[second, r])
+                @ (mv * np.log1p(np.exp(-1.7 * z)))
+            ) ** 1.3, labels
         taught = np.square(self._at_records(self._margins, spread)).sum(axis=0)
         return taught * self._grip(expected, variances, sizes), labels
 

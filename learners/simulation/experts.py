@@ -22,7 +22,13 @@ class CountingExpert:
     """
 
     def __init__(
-        self, pool: pd.DataFrame, truth: Sequence[str] | np.ndarray, labels: Sequence[str], seed: int = 0, noise: float = 0, bias: float = 0
+        self,
+        pool: pd.DataFrame,
+        truth: Sequence[str] | np.ndarray,
+        labels: Sequence[str],
+        seed: int = 0,
+        noise: float = 0,
+        bias: float = 0,
     ) -> None:
         self._pool, self._labels, self._noise = pool, list(labels), noise
         self._truth = pd.Index(self._labels).get_indexer(pd.Index(truth))
@@ -48,7 +54,9 @@ class ModelExpert:
     It answers a rule with the exact mean probability over random completions, and a record with its true label.
     """
 
-    def __init__(self, pool: pd.DataFrame, truth: Sequence[str] | np.ndarray, labels: Sequence[str], seed: int = 0) -> None:
+    def __init__(
+        self, pool: pd.DataFrame, truth: Sequence[str] | np.ndarray, labels: Sequence[str], seed: int = 0
+    ) -> None:
         from learners.strategies.published.models import Examples, Trainer, bagged_trees
         from learners.strategies.published.space import Space
 

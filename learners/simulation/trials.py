@@ -21,6 +21,11 @@ class Split(NamedTuple):
     test_truth: np.ndarray
     labels: list[str]
 
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always giving the pool's commonest label."""
+        return float(np.mean(self.test_truth == pd.Series(self.truth).mode()[0]))
+
 
 class Step(NamedTuple):
     """One question and its answer. The scores are NaN where they weren't taken."""
@@ -38,10 +43,14 @@ def split(frame: pd.DataFrame, label: str, seed: int, most: int = 20_000) -> Spl
     truth, frame = frame[label].astype(str).to_numpy(dtype=object), frame.drop(columns=label)
     order = np.random.default_rng(seed).permutation(len(frame))
     pool, test = (part[:most] for part in np.split(order, [int(len(frame) * (1 - TEST_SHARE))]))
-    return Split(frame.iloc[pool].reset_index(drop=True), truth[pool], frame.iloc[test], truth[test], sorted(set(truth)))
+    return Split(
+        frame.iloc[pool].reset_index(drop=True), truth[pool], frame.iloc[test], truth[test], sorted(set(truth))
+    )
 
 
-def interview(learner: Learner, experts: Sequence[Expert], count: int) -> Iterator[tuple[Question | None, Answer | None]]:
+def interview(
+    learner: Learner, experts: Sequence[Expert], count: int
+) -> Iterator[tuple[Question | None, Answer | None]]:
     """Put `count` questions to the experts in turn, keeping one ready as the application does."""
     ready = learner.ask()
     for number in range(count):

@@ -51,7 +51,8 @@ class Loop:
 
     def _folded(self, told: Sequence[Told]) -> list[tuple[Codes, Floats]]:
         """Return the records that stand for each answer, with the weight of each label."""
-        pool, count, parts = self.task.pool, self.task.labels, []
+        pool, count = self.task.pool, self.task.labels
+        parts: list[tuple[Codes, Floats]] = []
         singles = iter(pool.encode(pool.frame.iloc[[one.subject for one in told if isinstance(one.subject, int)]]))
         for one in told:
             if isinstance(one.subject, Rule):
@@ -86,7 +87,7 @@ class LoopFit:
         if len(set(self._examples.labels)) > 1:
             order = np.argsort(-self._scores(codes, rng), kind="stable")
             rows, codes = rows[order], codes[order]
-            if self._recipe.generalize != "specific":
+            if self._recipe.generalize != "specific" and len(asked) < len(pool):
                 starts = codes if self._recipe.start == "pool" else self._constructed(rng)
                 for record in starts[:ATTEMPTS]:
                     if (rule := self._generalized(record, avoid, rng)).conditions and rule not in asked:

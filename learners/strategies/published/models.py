@@ -27,7 +27,9 @@ class Examples(NamedTuple):
     weights: Floats
 
     def plus(self, rows: Floats, labels: NDArray[np.intp]) -> "Examples":
-        return Examples(np.vstack([self.rows, rows]), np.append(self.labels, labels), np.append(self.weights, [1] * len(rows)))
+        return Examples(
+            np.vstack([self.rows, rows]), np.append(self.labels, labels), np.append(self.weights, [1] * len(rows))
+        )
 
     def resampled(self, rng: np.random.Generator) -> "Examples":
         drawn = rng.choice(len(self.rows), len(self.rows), p=self.weights / self.weights.sum())
@@ -39,7 +41,9 @@ class Trainer:
 
     def __init__(self, classifier: Any, labels: int, seed: int) -> None:
         self._classifier, self._labels, self._seed = clone(classifier), labels, seed
-        unseeded = [name for name, value in classifier.get_params().items() if name.endswith("random_state") and value is None]
+        unseeded = [
+            name for name, value in classifier.get_params().items() if name.endswith("random_state") and value is None
+        ]
         self._classifier.set_params(**dict.fromkeys(unseeded, seed % 2**32))
 
     def supervised(self, examples: Examples) -> Predictor:
@@ -68,10 +72,11 @@ class Trainer:
         for number in range(ROUNDS + 1):
             models = [self.supervised(examples._replace(rows=examples.rows[:, view])) for view in views]
             for model, view in zip(models, views, strict=True):
-                if number < ROUNDS and len(unlabeled):
+                if number < ROUNDS and len(unlabeled) and len(set(examples.labels)) > 1:
                     chances = model(unlabeled[:, view])
-                    surest = np.unique(np.argsort(-chances, axis=0, kind="stable")[:PER_ROUND])
-                    surest = surest[chances[surest].max(axis=1) >= SURE]
+                    # As many of each label, or the one that is sure first would swamp the rest.
+                    count = min(PER_ROUND, (chances >= SURE).sum(axis=0)[np.unique(examples.labels)].min())
+                    surest = np.unique(np.argsort(-chances, axis=0, kind="stable")[:count, np.unique(examples.labels)])
                     examples = examples.plus(unlabeled[surest], chances[surest].argmax(axis=1))
                     unlabeled = np.delete(unlabeled, surest, axis=0)
 

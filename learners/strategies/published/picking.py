@@ -59,7 +59,9 @@ def error(state: State, rows: Floats) -> Floats:
         [chances] = state.predict(rows[[index]])
         likeliest = np.argsort(-chances)[:2]
         models = (state.train(state.examples.plus(rows[[index]], label[None])) for label in likeliest)
-        scores[index] = np.average([model(state.pool).max(axis=1).mean() for model in models], weights=chances[likeliest])
+        scores[index] = np.average(
+            [model(state.pool).max(axis=1).mean() for model in models], weights=chances[likeliest]
+        )
     return scores
 
 
