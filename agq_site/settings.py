@@ -1,4 +1,3 @@
-import os
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,7 +10,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 SECRET_KEY = environment.secret_key()
-DEBUG = os.environ.get("AGQ_DEBUG") == "1"
+DEBUG = environment.debug()
 DATABASES = {"default": environment.database()}
 SURVEY_SOURCES = environment.sources_file()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -26,6 +25,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "axes",
     "drf_spectacular",
     "rest_framework",
@@ -53,6 +56,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "oracle_ui.middleware.RefuseHugeIds",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -120,8 +125,23 @@ if _public := environment.public_url():
     ALLOWED_HOSTS.append(_public.hostname or "")
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
     if _public.scheme == "https":
-        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
         SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # joining browsers' HSTS preload list is for the domain's owner to decide
+
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+ACCOUNT_SIGNUP_FIELDS = ["username*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+SOCIALACCOUNT_ADAPTER = "oracle_ui.datasets.single_sign_on.Adapter"
+SOCIALACCOUNT_PROVIDERS = {}
+if _provider := environment.identity_provider():
+    _issuer, _client_id, _secret = _provider
+    _options = {"server_url": _issuer.geturl(), "oauth_pkce_enabled": True}
+    _app = {"provider_id": "oidc", "name": "single sign-on", "client_id": _client_id, "secret": _secret}
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [{**_app, "settings": _options}]}
+    # Browsers hold a form's redirects to the policy too, and a provider may pass people on to another.
+    CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"] = [SELF, "https:", f"{_issuer.scheme}://{_issuer.netloc}"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -152,11 +172,14 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"class": "agq_site.logs.WithoutMessages", "format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

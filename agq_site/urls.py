@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
@@ -17,3 +18,7 @@ urlpatterns = [
     path("health/", health.alive, name="health"),
     path("ready/", health.ready, name="ready"),
 ]
+if settings.SOCIALACCOUNT_PROVIDERS:
+    urlpatterns.append(path("sign-in/", include("oracle_ui.datasets.single_sign_on")))
+
+handler500 = health.failed

@@ -13,3 +13,5 @@ class Conflict(InvalidInput):
 
 
 REFUSALS = (InvalidInput, RuleError, TableError)
+
+OUTAGE = "The database is unavailable, or its disk is full."

@@ -16,6 +16,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite", help="For tests/app.")
     parser.addoption("--no-skips", action="store_true", help="Fail where a missing program would skip a test.")
+    parser.addoption("--wheel", action="store_true", help="Also build the wheel and try it, which needs an index.")
     parser.addoption("--screenshots", help="A folder for pictures of the screens that the browser tests look at.")
 
 
@@ -33,6 +34,10 @@ def pytest_configure(config):
         except NotInstalled as missing:
             pytest.exit(f"Skipped the tests on PostgreSQL: {missing}", int(config.getoption("no_skips")))
     django.setup()
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if collection_path.name == "test_wheel.py" and not config.getoption("wheel") else None
 
 
 @pytest.hookimpl(wrapper=True)

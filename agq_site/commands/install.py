@@ -11,15 +11,13 @@ DEFAULT_PORT = 8000
 
 
 @contextmanager
-def opened_install() -> Iterator[None]:
+def opened_install(*, migrated: bool = True) -> Iterator[None]:
     """Set Django up on a current schema, and report what the operator can mend without a traceback."""
+    os.environ["OMP_NUM_THREADS"] = "1"  # the matrices are small, and the cores are shared between processes
     import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import call_command
     from django.db import OperationalError
-    from filelock import FileLock
 
-    from agq_site import environment
     from oracle_ui.errors import REFUSALS
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "agq_site.settings"
@@ -27,13 +25,23 @@ def opened_install() -> Iterator[None]:
         django.setup()
         import agq_site.celery  # noqa: F401  (makes its app the one that sends wake-ups)
 
-        with FileLock(environment.home() / "migrate.lock"):  # `agq user add` is often run while the server starts
-            call_command("migrate", verbosity=0, skip_checks=True)
+        if migrated:
+            migrate()
         yield
-    except (ImproperlyConfigured, *REFUSALS) as error:
+    except (ImproperlyConfigured, OSError, *REFUSALS) as error:
         raise click.ClickException(str(error)) from error
     except OperationalError as error:
         raise click.ClickException(f"The database can't be used: {error}") from error
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+    from filelock import FileLock
+
+    from agq_site import environment
+
+    with FileLock(environment.home() / "migrate.lock"):  # `agq user add` is often run while the server starts
+        call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def address() -> str:

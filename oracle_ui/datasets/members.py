@@ -31,6 +31,10 @@ def join_with_new_account(invitation: Invitation, form: "BaseUserCreationForm[Us
     return join(invitation, form.save())
 
 
+def first_page(member: Membership) -> str:
+    return reverse("answer" if member.role == Role.EXPERT else "overview", args=[member.dataset_id])
+
+
 def change_role(member: Membership, other: Membership, role: str) -> None:
     with locked(member.dataset) as dataset:
         other.role = role

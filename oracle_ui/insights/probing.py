@@ -7,7 +7,7 @@ import numpy as np
 from learners import Learner
 from learners.intervals import wilson
 from oracle_ui.datasets.store import sample_positions
-from oracle_ui.labeling.models import Answer
+from oracle_ui.labeling.models import Answer, rows_of
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.labeling.teaching import taught_learner
 from oracle_ui.records.labels import Labels, current_labels, left_to_model
@@ -62,7 +62,7 @@ def _records_to_check(setup: Setup, labels: Labels, answer: Answer) -> list[int]
 def _contradicted(setup: Setup, labels: Labels, rules: list[Answer]) -> list[list[int]]:
     """Test each answer against imported labels and spot checks. Other records were picked for being hard."""
     entries = labels.array[setup.pool.rows]
-    checked = np.isin(setup.pool.rows, list(setup.dataset.answers.checks().values_list("row", flat=True)))
+    checked = np.isin(setup.pool.rows, rows_of(setup.dataset.answers.checks()))
     known = np.flatnonzero((entries["source"] == Source.IMPORTED.value) | checked)
     known = known[sample_positions(len(known))]
     frame, found = setup.pool.frame(setup.used_columns).iloc[known], []

@@ -50,7 +50,7 @@ class SpotChecks:
         }
         self.positions = np.array(list(self.answers), int)
         self.truth = np.array([setup.labels[answer.label_id].position for answer in self.answers.values()], int)
-        self.guesses = labels.array["model"][[answer.row for answer in self.answers.values()]]
+        self.guesses = labels.array["model"][pool.rows[self.positions]]
 
     @cached_property
     def declined(self) -> int:

@@ -57,6 +57,7 @@ class Job(models.Model):
     heartbeat = models.DateTimeField(null=True)
     progress = models.FloatField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
+    outages = models.PositiveSmallIntegerField(default=0, help_text="Attempts that the database let down.")
     error = models.TextField(blank=True)
 
     objects = JobQuerySet.as_manager()

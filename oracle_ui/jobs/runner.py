@@ -13,7 +13,7 @@ from multiprocessing.process import BaseProcess
 from multiprocessing.synchronize import Semaphore
 
 import django
-from django.db import Error, close_old_connections
+from django.db import close_old_connections
 
 from oracle_ui.jobs.kinds import Queue
 
@@ -69,9 +69,6 @@ def _serve_queue(queue: Queue, doorbells: dict[Queue, Semaphore]) -> None:
     worker.prepare(queue)
     parent = multiprocessing.parent_process()
     while parent and parent.is_alive():
-        try:
-            close_old_connections()
-            worker.work(queue)
-        except Error as error:
-            logger.warning("The database is unavailable (%s); trying again.", type(error).__name__)
+        close_old_connections()
+        worker.work(queue)
         doorbells[queue].acquire(timeout=POLL_SECONDS)

@@ -40,7 +40,7 @@ def trouble(kind: Kind, target: int) -> str:
     jobs = list(Job.objects.of(kind, target).order_by("id"))
     if any(job.state != State.FAILED for job in jobs) and is_stalled(kind.queue):
         return NO_WORKER
-    return next((job.error for job in jobs if job.state == State.FAILED), "")
+    return next((job.error for job in jobs if job.error and job.state != State.RUNNING), "")
 
 
 def is_stalled(queue: Queue) -> bool:

@@ -2,22 +2,24 @@
 
 import logging
 import threading
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from threadpoolctl import ThreadpoolController
 
+from oracle_ui.errors import OUTAGE
 from oracle_ui.jobs.kinds import KINDS, Queue
 from oracle_ui.jobs.models import Job, State, Superseded
 
 MAX_ATTEMPTS = 3
 RETRY_AFTER = timedelta(seconds=2)
+LONGEST_PAUSE = timedelta(minutes=1)
+MAX_OUTAGES = 24 * 60  # a day of the longest pauses
 HEARTBEAT_SECONDS = 4
 MAX_SECONDS = 3600
 CRASHED = "A background job failed three times. Nothing is lost; the server's log has the cause."
@@ -28,10 +30,13 @@ logger = logging.getLogger(__name__)
 
 def work(queue: Queue) -> None:
     """Take back the jobs of dead workers, then run the queue's jobs until none is due."""
-    for silent in Job.objects.on(queue).silent():
-        _retry(silent, VANISHED)
-    while job := _claim(queue):
-        _run(job)
+    try:
+        for silent in Job.objects.on(queue).silent():
+            _retry(silent, VANISHED)
+        while job := _claim(queue):
+            _run(job)
+    except Error as error:
+        logger.warning("The database is unavailable (%s); the next sweep tries again.", type(error).__name__)
 
 
 def prepare(queue: Queue) -> None:
@@ -63,9 +68,13 @@ def _run(job: Job) -> None:
     except Superseded:
         logger.info("%s was superseded.", job)
     except Exception as error:
-        # An exception's message may quote a cell, so only its type and place are logged.
-        logger.error("%s failed: %s\n%s", job, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-        _retry(job, CRASHED)
+        logger.exception("%s failed.", job)
+        if isinstance(error, OperationalError | InterfaceError) and job.outages < MAX_OUTAGES:
+            # Not the job's fault, so it costs no attempt.
+            pause = min(RETRY_AFTER * 2 ** min(job.outages, 10), LONGEST_PAUSE)
+            _requeue(job, pause, attempts=job.attempts - 1, outages=job.outages + 1, error=f"{OUTAGE} Nothing is lost.")
+        else:
+            _retry(job, CRASHED)
 
 
 @transaction.atomic
@@ -75,10 +84,14 @@ def _retry(job: Job, error: str) -> None:
             job.alike().filter(state=State.FAILED, id__lt=job.id).delete()
             if on_failure := KINDS[job.kind].on_failure:
                 import_string(on_failure)(job.target, error)
-        return
+    else:
+        _requeue(job, RETRY_AFTER)
+
+
+def _requeue(job: Job, pause: timedelta, **changes: object) -> None:
     try:
         with transaction.atomic():
-            job.this_attempt().update(state=State.QUEUED, due=timezone.now() + RETRY_AFTER)
+            job.this_attempt().update(state=State.QUEUED, due=timezone.now() + pause, **changes)
     except IntegrityError:
         job.this_attempt().delete()  # the same work is already waiting
 
@@ -92,7 +105,7 @@ def _beating(job: Job) -> Iterator[None]:
         for _ in range(MAX_SECONDS // HEARTBEAT_SECONDS):
             if finished.wait(HEARTBEAT_SECONDS):
                 return
-            with suppress(DatabaseError):
+            with suppress(Error):
                 job.this_attempt().update(heartbeat=timezone.now())
             connection.close()
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oracle_ui.datasets.models import Dataset
-from oracle_ui.labeling.models import Question, State
+from oracle_ui.labeling.models import Question, State, rows_of
 from oracle_ui.labeling.setup import Setup
 
 _lot = np.random.default_rng()
@@ -20,9 +20,7 @@ def check_is_due(dataset: Dataset) -> bool:
 def draw_check(setup: Setup) -> Question | None:
     """Draw uniformly from the records that only the model labels. The question's label is never shown."""
     dataset, rows = setup.dataset, setup.pool.rows
-    taken = {*dataset.questions.filter(is_check=True).values_list("row", flat=True)}
-    taken |= {*dataset.answers.standing().exclude(row=None).values_list("row", flat=True)}
-    free = ~np.isin(rows, list(taken))
+    free = ~np.isin(rows, rows_of(dataset.questions.filter(is_check=True)) + rows_of(dataset.answers.standing()))
     if (known := setup.known_labels(setup.pool)) is not None:
         free &= known.isna().to_numpy()
     if not free.any():

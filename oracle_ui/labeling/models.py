@@ -146,3 +146,8 @@ class Answer(Subject):
     @property
     def share_words(self) -> str:
         return self.share.replace("_", " ") if isinstance(self.share, str) else f"{100 * self.share:g}%"
+
+
+def rows_of(subjects: models.QuerySet) -> list[int]:
+    """Return the rows of those questions or answers that are about one record."""
+    return list(subjects.exclude(row=None).values_list("row", flat=True))

@@ -11,7 +11,7 @@ from learners.tables import typed_frame
 from oracle_ui.datasets.labels import labels_by_id
 from oracle_ui.datasets.models import Column, Dataset, Label, Use
 from oracle_ui.datasets.store import Pool
-from oracle_ui.labeling.models import Answer, Subject
+from oracle_ui.labeling.models import Answer, Subject, rows_of
 
 
 class Setup:
@@ -95,7 +95,7 @@ class Setup:
 
     def lessons(self, answers: Iterable[Answer]) -> list[Answer]:
         """Leave out all that was said about spot-checked records, by anyone: the model must never have seen them."""
-        checked = set(self.dataset.answers.checks().values_list("row", flat=True))
+        checked = set(rows_of(self.dataset.answers.checks()))
         return [answer for answer in answers if answer.row not in checked]
 
     def covering(self, row: int, answers: Iterable[Answer]) -> list[Answer]:

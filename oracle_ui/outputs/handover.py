@@ -32,7 +32,7 @@ class Case:
 
 def named_model(setup: Setup) -> "Model":
     model = settled_model(setup).with_labels([label.name for label in setup.current_labels])
-    return model
+    return model.with_formats([column.format for column in setup.used_columns])
 
 
 def predict(dataset: Dataset, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:

@@ -19,14 +19,14 @@ calls = [
     path("model.agq", api.ModelFile.as_view(), name="api-model"),
     path("predict/", api.Predict.as_view(), name="api-predict"),
     path("releases/", api.Releases.as_view(), name="api-releases"),
-    path(
-        "releases/<int:release_id>/", include([re_path(EXPORT, api.ReleaseExport.as_view(), name="api-release-export")])
-    ),
     path("releases/<int:release_id>/compare/", api.Compare.as_view(), name="api-compare"),
     path("audit/", api.Audit.as_view(), name="api-audit"),
 ]
 
+release_calls = [re_path(EXPORT, api.ReleaseExport.as_view(), name="api-release-export")]
+
 urlpatterns = [
     path("datasets/<int:dataset_id>/", include(pages)),
     path("api/datasets/<int:dataset_id>/", include(calls)),
+    path("api/datasets/<int:dataset_id>/releases/<int:release_id>/", include(release_calls)),
 ]

@@ -15,6 +15,7 @@ from oracle_ui.records.index import read_index, write_index
 from oracle_ui.records.labels import (
     CERTAIN,
     NO_LABEL,
+    blank,
     count_labels,
     left_to_model,
     mark,
@@ -51,6 +52,17 @@ def current_array(dataset: Dataset) -> np.ndarray:
     """For other jobs, which may run before the pass that they need."""
     snapshot, array = newest_array(dataset)
     return array if snapshot and snapshot.reflects(dataset) else take_snapshot(dataset, array[:0])[1]
+
+
+def differences_from_rebuild(dataset: Dataset) -> int | None:
+    """Count the rows on which the index differs from labels worked out afresh. None if it is being written."""
+    snapshot = dataset.snapshots.newest()
+    if not (snapshot and snapshot.is_indexed and snapshot.reflects(dataset)):
+        return None
+    indexed, rebuilt = read_index(dataset), take_snapshot(dataset, blank(0))[1]
+    if Dataset.objects.get(id=dataset.id).revision != dataset.revision:
+        return None
+    return int(((indexed["label"] != rebuilt["label"]) | (indexed["source"] != rebuilt["source"])).sum())
 
 
 def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndarray]:

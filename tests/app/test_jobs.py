@@ -1,8 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
+from agq_site.logs import WithoutMessages
 from oracle_ui.jobs import kinds, worker
 from oracle_ui.jobs.models import Job, State, Superseded
 from oracle_ui.records import index, relabeling
@@ -45,7 +47,8 @@ def test_a_failed_training_keeps_the_last_labels_says_so_and_logs_no_cell(labele
     assert Job.objects.get().state == State.FAILED
     assert labeled.export() == before
     assert "failed three times" in labeled.admin.get(labeled.pages).text
-    assert ("ValueError" in caplog.text, CELL in caplog.text) == (True, False)
+    logged = WithoutMessages().formatException(caplog.records[0].exc_info)
+    assert ("ValueError" in logged, CELL in logged) == (True, False)
     labeled.state("bmi over 21 -> osteoarthritis")
     assert labeled.status()["labels_current"]
 
@@ -80,3 +83,16 @@ def test_screens_say_when_no_worker_is_running(labeled, expert):
     assert "No worker is running" in labeled.admin.get(labeled.pages).text
     assert "No worker is running" in expert.post(f"{labeled.pages}answer/").text
     assert labeled.admin.get("/ready/").json()["stalled_queues"] == ["questions", "labels"]
+
+
+def test_a_database_outage_costs_a_job_no_attempt_and_screens_name_it(labeled, monkeypatch):
+    def full(*_):
+        raise OperationalError
+
+    labeled.state("bmi over 20 -> osteoarthritis")
+    with monkeypatch.context() as patch:
+        patch.setattr(relabeling, "taught_learner", full)
+        exhaust(kinds.Queue.LABELS)
+    assert "its disk is full" in labeled.admin.get(labeled.pages).text
+    Job.objects.update(due=LONG_AGO)
+    assert labeled.status()["labels_current"]

@@ -1,4 +1,4 @@
-"""A browser tab that notices script errors, blocked content and accessibility faults."""
+"""A browser tab that notices script errors, blocked content, outside calls and accessibility faults."""
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -13,6 +13,7 @@ class Tab:
         self.screenshots, self.errors = screenshots, []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda line: "Content Security Policy" in line.text and self.errors.append(line.text))
+        self.page.on("request", lambda sent: "://127.0.0.1:" in sent.url or self.errors.append(sent.url))
         self.page.on("dialog", lambda dialog: dialog.accept())
 
     def __enter__(self):

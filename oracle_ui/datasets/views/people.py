@@ -69,6 +69,6 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             else:
                 member = members.join_with_new_account(invitation, form)
                 sign_in_as(request, member.user)
-            return redirect("answer" if member.role == Role.EXPERT else "overview", member.dataset_id)
+            return redirect(members.first_page(member))
     context = {"invitation": invitation, "form": form, "already_member": already_member}
     return render(request, "datasets/join.html", context)
