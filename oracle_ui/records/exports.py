@@ -10,14 +10,13 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet as pq
 import xlsxwriter
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from learners.tables.spreadsheets import disarmed
+from learners.tables.writing import added_names, write_csv
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import log
 from oracle_ui.datasets.models import Column, Membership
@@ -68,14 +67,6 @@ def as_download(name: str, extension: str) -> dict[str, str | None]:
     return {"Content-Disposition": content_disposition_header(True, filename)}
 
 
-def write_csv(schema: pa.Schema, tables: Tables, *, bom: bool = False) -> Iterator[bytes]:
-    names = disarmed(pa.array(schema.names)).to_pylist()
-    yield "\ufeff".encode() * bom + _csv(schema.empty_table().rename_columns(names), header=True)
-    for table in tables:
-        columns = [disarmed(cells) if cells.type == pa.string() else cells for cells in table.columns]
-        yield _csv(pa.table(columns, schema=schema), header=False)
-
-
 def _write_parquet(schema: pa.Schema, tables: Tables) -> Iterator[bytes]:
     buffer = io.BytesIO()
     with pq.ParquetWriter(buffer, schema, compression="zstd") as writer:
@@ -123,11 +114,8 @@ FORMATS = {
 
 
 def _schema(names: list[str]) -> pa.Schema:
-    """The file's own columns keep their names, so where they clash, ours take a prefix."""
-    taken, prefix = {name.casefold() for name in names}, ""
-    while taken & {prefix + name for name in ADDED}:
-        prefix += "agq_"
-    return pa.schema({**dict.fromkeys(names, pa.string()), **{prefix + name: type for name, type in ADDED.items()}})
+    added = zip(added_names(names, ADDED), ADDED.values(), strict=True)
+    return pa.schema([*((name, pa.string()) for name in names), *added])
 
 
 def _tables(selection: Selection, rows: store.Rows, columns: list[Column], schema: pa.Schema) -> Tables:
@@ -159,9 +147,3 @@ def _check_fits_a_sheet(tables: Tables, rows: int) -> None:
         for name, cells in zip(table.column_names[:-1], table.columns, strict=False):
             if (pc.max(pc.utf8_length(cells)).as_py() or 0) > XLSX_CELL_LENGTH:
                 raise InvalidInput(f"“{name}” has a text too long for a sheet's cell. Export CSV or Parquet.")
-
-
-def _csv(table: pa.Table, *, header: bool) -> bytes:
-    sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=header))
-    return sink.getvalue().to_pybytes()

@@ -6,11 +6,12 @@ from tests.support.clinic import LABELS, knee_clinic
 from tests.support.crowd import ScriptedExpert
 from tests.support.install import Api, Install
 
-CALLS = ("", "answers/", "members/", "columns/", "releases/", "quality/", "export.csv")
+CALLS = ("", "answers/", "members/", "columns/", "releases/", "quality/")
 
 
 def everything(api, dataset_id):
-    return [api.get(f"datasets/{dataset_id}/{call}").content for call in CALLS]
+    export = api.get(f"datasets/{dataset_id}/export.csv").content
+    return [export, *(api.ok("GET", f"datasets/{dataset_id}/{call}") for call in CALLS)]
 
 
 def test_a_backup_taken_while_serving_moves_sqlite_to_postgresql_whole(tmp_path, postgresql):
