@@ -1,5 +1,6 @@
 """Adding the records of another file to a dataset. Columns are matched by name."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import pyarrow as pa
@@ -20,6 +21,9 @@ from oracle_ui.errors import REFUSALS, Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import Job
 from oracle_ui.jobs.services import enqueue
+
+# Apps that compute columns from other cells register here. Each is given a file's table, and returns it with them.
+DERIVATIONS: list[Callable[[Dataset, pa.Table], pa.Table]] = []
 
 
 def start_append(member: Membership, file: File, sheet: str = "") -> None:
@@ -58,7 +62,10 @@ def _append(job: Job, dataset: Dataset, upload: Upload) -> None:
     with job.step(0):
         _clear_hidden_rows(dataset)  # left by an attempt that died
     cells, columns = read_upload(upload), list(dataset.columns.all())
-    table = _matched(cells.table, columns)
+    table = cells.table
+    for derive in DERIVATIONS:
+        table = derive(dataset, table)
+    table = _matched(table, columns)
     check_size(rows=dataset.next_row + table.num_rows, columns=len(columns))
     formats = [column.stored_format for column in columns]
     has_new_values = [_take_in(column, table) for column in columns]

@@ -76,7 +76,7 @@ def write_records(job: Job, segments: Iterable[Segment]) -> None:
         text, rows = store.text_of(segment, columns), store.rows_of(segment)
         for start in range(0, len(rows), size):
             batch = rows[start : start + size]
-            cells = _json_arrays(text.slice(start, size))
+            cells = json_arrays(text.slice(start, size))
             records = pa.table({"dataset_id": np.full(len(batch), job.dataset.id), "row": batch, "cells": cells})
             with job.step((batch[0] - first) / (end - first)):
                 bulk.insert(Record, records)
@@ -107,7 +107,7 @@ def _read(job: Job, dataset: Dataset, upload: Upload) -> None:
             enqueue(kinds.LOAD_RECORDS, dataset.id)
 
 
-def _json_arrays(text: pa.Table) -> pa.Array:
+def json_arrays(text: pa.Table) -> pa.Array:
     """Encode each row as a JSON array. Most columns need no escaping, and then Arrow does all the work."""
     escaped = []
     for column in text.columns:
