@@ -3,6 +3,7 @@
     python benchmarks/clustering.py quality DATA --peer PYTHON --runs 10 --cache DIR
     python benchmarks/clustering.py speed DATA --peer PYTHON
     python benchmarks/clustering.py feedback DATA
+    python benchmarks/clustering.py naming DATA
 
 DATA holds CSV files whose last column is the true label, from which a simulated expert answers. PYTHON is an
 interpreter that has the peer installed.
@@ -21,7 +22,8 @@ from scipy.stats import ttest_rel
 from sklearn.metrics import average_precision_score, normalized_mutual_info_score
 from sklearn.metrics.cluster import pair_confusion_matrix
 
-from learners import read_table
+from learners import Answer, Learner, read_table
+from learners.answers import step_of
 from mining.clustering import STRATEGIES, PairwiseLearner, Space, relevance, summarize
 
 SETS = ["breast-w", "digits-389", "ecoli", "glass", "heart-statlog", "seeds", "segment", "wine"]
@@ -178,8 +180,30 @@ def feedback(options):
     print("Average precision", table.round(3), table.mean().round(3), sep="\n")
 
 
+def naming(options):
+    """Name each group after the commonest true label among its rule's records, and label the table."""
+    scores = {}
+    for name in options.sets:
+        frame, truth = load(options.data / f"{name}.csv")
+        found, learner = PairwiseLearner(frame, truth.max() + 1), Learner(frame, list(map(str, range(truth.max() + 1))))
+        groups = summarize(found.space, clusters := found.clusters()).groups
+        for group in groups:
+            counts = np.bincount(truth[group.rule.matches(frame)])
+            learner.tell(group.rule, Answer(str(counts.argmax()), step_of(counts.max() / counts.sum())))
+        scores[name] = {
+            "names": len(groups),
+            "precision": np.mean([group.precision for group in groups]),
+            "coverage": np.mean([group.coverage for group in groups]),
+            "accuracy": (learner.predict(frame) == truth.astype(str)).mean(),
+            "by stamping clusters": pd.crosstab(clusters, truth).max(axis=1).sum() / len(truth),
+            "suggested": found.space.suggested_count,
+        }
+    table = pd.DataFrame(scores).T
+    print(table.round(3).to_string(), table.mean().round(3), sep="\n")
+
+
 if __name__ == "__main__":
-    commands = {"quality": quality, "speed": speed, "feedback": feedback}
+    commands = {"quality": quality, "speed": speed, "feedback": feedback, "naming": naming}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
     parser.add_argument("data", type=Path)

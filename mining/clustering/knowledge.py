@@ -9,18 +9,20 @@ from mining.clustering.constraints import Constraints
 from mining.clustering.features import Floats, Integers
 from mining.clustering.space import SAMPLE, Space
 
+MAX_DISCOVERED = 20  # the clusters that answers can raise a suggested number to
+
 
 class Knowledge:
-    """There are at least `count` clusters and at most `limit` neighbourhoods.
+    """`chosen` is the number of clusters, or None if the answers are to decide it.
 
-    Once there are `limit` neighbourhoods, a record that differs from all but one belongs to the last, unasked.
+    Once every cluster has a neighbourhood, a record that differs from all but one belongs to the last, unasked.
     """
 
-    def __init__(self, space: Space, constraints: Constraints, count: int, limit: int, aside: Collection[int]) -> None:
-        self.constraints, self.limit = constraints, limit
-        self.neighbourhoods = constraints.neighbourhoods(limit)
-        self.count = max(count, len(self.neighbourhoods))
-        self.is_complete = len(self.neighbourhoods) == limit
+    def __init__(self, space: Space, constraints: Constraints, chosen: int | None, aside: Collection[int]) -> None:
+        self.constraints, self.chosen = constraints, chosen
+        self.neighbourhoods = constraints.neighbourhoods(chosen or MAX_DISCOVERED)
+        self.count = chosen or max(space.suggested_count, len(self.neighbourhoods))
+        self.is_complete = len(self.neighbourhoods) == (chosen or MAX_DISCOVERED)
         self.placed = {name: place for place, name in enumerate(self.neighbourhoods)}
         self.pending: list[int] = []  # components that more questions would place
         for name in constraints.members:
@@ -56,6 +58,8 @@ class Knowledge:
             name: scores[[position[row] for row in members[name]]].sum(axis=0) for name in members.keys() - places
         }
         for name in sorted(totals, key=lambda one: (-len(members[one]), -totals[one].max(), one)):
-            clashes = np.bincount([places[other] for other in apart[name] if other in places], minlength=self.count)
+            clashes = np.bincount(
+                [places[other] for other in apart[name] if other in places], minlength=scores.shape[1]
+            )
             places[name] = int(np.lexsort((-totals[name], clashes))[0])
         return places

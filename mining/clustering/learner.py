@@ -13,13 +13,12 @@ from mining.clustering.space import Space
 from mining.clustering.strategies import STRATEGIES, Strategy
 
 MAX_CLUSTERS = 100
-MAX_DISCOVERED = 20  # the clusters that answers can raise a suggested number to
 
 
 class PairwiseLearner:
     """Asks whether two records are of the same kind, and clusters all records by the answers.
 
-    With `n_clusters=None` the number is suggested from the table, and rises as answers show more kinds. `ignore` names
+    With `n_clusters=None` the number is suggested from the table, and then follows the answers. `ignore` names
     columns to leave out, and `text` the text columns to use. A `Space` in place of the frame shares its preparation.
     """
 
@@ -39,8 +38,7 @@ class PairwiseLearner:
         most = min(len(self.space), MAX_CLUSTERS)
         if n_clusters is not None and not (isinstance(n_clusters, Integral) and 1 <= n_clusters <= most):
             raise ClusteringError(f"The number of groups must be a whole number from 1 to {most}.")
-        self._count = int(n_clusters or self.space.suggested_count)
-        self._limit = int(n_clusters or MAX_DISCOVERED)
+        self._chosen = n_clusters and int(n_clusters)
         self._strategy = STRATEGIES[strategy](self.space)
         self._links: list[Link] = []
         self._constraints = Constraints()
@@ -50,7 +48,7 @@ class PairwiseLearner:
 
     @property
     def n_clusters(self) -> int:
-        return self._current().knowledge.count
+        return self._current().count
 
     @property
     def contradictions(self) -> list[Contradiction]:
@@ -99,7 +97,7 @@ class PairwiseLearner:
     def _current(self) -> Strategy:
         if not self._is_current:
             aside = {row for pair in self._skipped for row in pair}
-            self._strategy.learn(Knowledge(self.space, self._constraints, self._count, self._limit, aside))
+            self._strategy.learn(Knowledge(self.space, self._constraints, self._chosen, aside))
             self._is_current = True
         return self._strategy
 

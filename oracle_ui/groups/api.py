@@ -4,13 +4,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from oracle_ui.api import Detail, validated
+from oracle_ui.api import Detail, NewestFirst, validated
 from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.groups import grouping, history, marks, pairs, serializers
 from oracle_ui.groups.display import side_by_side
 from oracle_ui.groups.models import PairAnswer
-from oracle_ui.labeling.api import NewestFirst
 from oracle_ui.labeling.asking import NotYet
 from oracle_ui.labeling.history import Reader
 from oracle_ui.labeling.serializers import AnswerOut, verdict_of

@@ -14,6 +14,7 @@ from oracle_ui.groups.grouping import Cluster, Groups
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.labels import NO_LABEL, current_labels
 
+CLOSE = 0.03  # of a column's range
 MARGIN = 4  # percent of the map
 
 
@@ -32,6 +33,12 @@ class Line:
     second: str
     differs: bool
     spots: list[float]  # where the lower and the higher number lie in the column's range, from 0 to 1
+
+    @property
+    def stands_out(self) -> bool:
+        """The range may leave out extreme values, so two numbers at its end can be far apart."""
+        is_close = bool(self.spots) and 0 < self.spots[0] <= self.spots[1] < min(self.spots[0] + CLOSE, 1)
+        return self.differs and not is_close
 
 
 @dataclass(frozen=True)

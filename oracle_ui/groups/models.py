@@ -22,7 +22,7 @@ class Result(models.Model):
 
 class Grouping(Result):
     dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="grouping")
-    chosen_count = models.PositiveSmallIntegerField(null=True, help_text="Empty: suggested, and raised by answers.")
+    chosen_count = models.PositiveSmallIntegerField(null=True, help_text="Empty: suggested, then as answers show.")
     suggested_count = models.PositiveSmallIntegerField(null=True)
     groups = models.JSONField(default=list, help_text="Each one's number, size, conditions, and typical rows.")
     points = models.JSONField(default=list, help_text="The map: row, group, x, y.")

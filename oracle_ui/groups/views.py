@@ -107,7 +107,7 @@ def same_kind(request: HttpRequest, member: Membership) -> HttpResponse:
         "groups/_pair.html",
         question=question,
         lines=lines,
-        differing=sum(line.differs for line in lines),
+        differing=sum(line.stands_out for line in lines),
         answered=member.dataset.pair_answers.standing().filter(expert=member.user).count(),
     )
 

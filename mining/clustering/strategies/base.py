@@ -18,7 +18,7 @@ class Strategy(ABC):
 
     def learn(self, knowledge: Knowledge) -> None:
         """Take in the answers. Called before the other methods, and again whenever the answers have changed."""
-        self.knowledge = knowledge
+        self.knowledge, self.count = knowledge, knowledge.count
 
     @abstractmethod
     def clusters(self, rows: Integers) -> Integers:
@@ -28,7 +28,7 @@ class Strategy(ABC):
         """Return a record to place and one to compare it with. `waiting` pairs are with other experts."""
         knowledge = self.knowledge
         component = knowledge.constraints.component
-        if knowledge.limit == 1:
+        if knowledge.chosen == 1:
             return None
         busy = [row for pair in waiting for row in pair if component.get(row) not in knowledge.placed]
         unclear = {row for pair in skipped for row in pair}

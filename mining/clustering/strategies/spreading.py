@@ -44,15 +44,16 @@ class Spreading(Strategy):
         distances = squared_distances(space.points[rows], space.k_means(knowledge.count))
         self._region, self._depth = distances.argmin(axis=1), distances.min(axis=1)
         self._guesses, self._leftovers = self._guess_unseen_clusters()
+        self.count = knowledge.chosen or len(knowledge.neighbourhoods) + len(self._guesses)
         self._places = knowledge.placed
         self._model = self._fit()
         if len(self._places) < len(knowledge.constraints.members):
             self._places = knowledge.settle(log_softmax(self._model.scores(space, knowledge.mentioned), axis=1))
             self._model = self._fit()
-        # Clusters take the numbers of the k-means regions that they overlap most, so that they keep them.
-        overlap = np.zeros((knowledge.count, knowledge.count))
+        # Clusters take the order of the k-means regions that they overlap most, so that they keep their numbers.
+        overlap = np.zeros((self.count, knowledge.count))
         np.add.at(overlap, (self._model.scores(space, rows).argmax(axis=1), self._region), 1)
-        self._numbers = linear_sum_assignment(overlap, maximize=True)[1]
+        self._numbers = linear_sum_assignment(overlap, maximize=True)[1].argsort().argsort()
 
     def clusters(self, rows: Integers) -> Integers:
         labels = np.zeros(len(self.space), dtype=int)
@@ -95,7 +96,7 @@ class Spreading(Strategy):
         """Stand in for each cluster that has no neighbourhood yet, with some records and their total weight.
 
         That is a k-means region without a placed record. When all regions have one, the answers suggest
-        that there are fewer kinds than clusters, and a remote record starts a small cluster of leftovers.
+        that there are no more kinds. If more clusters were chosen, a remote record starts a small one of leftovers.
         """
         knowledge, rows = self.knowledge, self.knowledge.rows
         unseen = range(len(knowledge.neighbourhoods), knowledge.count)
@@ -105,7 +106,7 @@ class Spreading(Strategy):
         for cluster in unseen:
             if regions:
                 guesses[cluster] = rows[self._region == regions.pop(0)], 1.0
-            elif len(free := np.setdiff1d(rows, [*knowledge.mentioned, *known])):
+            elif knowledge.chosen and len(free := np.setdiff1d(rows, [*knowledge.mentioned, *known])):
                 row = free[self._coverage(known, free).argmin()]
                 guesses[cluster], leftovers[cluster], known = (np.array([row]), 0.01), int(row), np.append(known, row)
         return guesses, leftovers
@@ -113,7 +114,7 @@ class Spreading(Strategy):
     def _fit(self) -> Model:
         space, knowledge = self.space, self.knowledge
         placed, places = knowledge.rows_of(self._places)
-        certain = np.eye(knowledge.count)[places]
+        certain = np.eye(self.count)[places]
         at_anchors = space.graph.spread(placed, certain / np.maximum(certain.sum(axis=0), 1) ** SIZE_DAMPING)
         for cluster, (rows, weight) in self._guesses.items():
             at_anchors[:, cluster] += space.graph.spread(rows, np.full(len(rows), weight / len(rows)))

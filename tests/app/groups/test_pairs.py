@@ -89,3 +89,8 @@ def test_pairs_run_out_on_a_small_table(ward):
 def test_differences_are_between_values_and_not_spellings(admin):
     team = admin.upload("dose,smoker,crp,age\n7,Yes,,30\n7.0,yes,?,41\n8,no,3,50\n")
     assert [line.differs for line in side_by_side(team.dataset, [0, 1])] == [False, False, False, True]
+
+
+def test_numbers_that_are_close_do_not_stand_out(admin):
+    team = admin.upload("x\n" + "\n".join(map(str, range(100))))
+    assert [side_by_side(team.dataset, [50, row])[0].stands_out for row in (51, 70)] == [False, True]

@@ -135,6 +135,14 @@ def test_a_suggested_number_rises_with_the_kinds_shown_and_a_chosen_one_does_not
     assert (len(set(suggested.clusters())), len(set(chosen.clusters()))) == (4, 3)
 
 
+def test_a_suggested_number_falls_when_answers_join_clusters(three_kinds):
+    frame, truth = three_kinds
+    learner = PairwiseLearner(frame)
+    answer(learner, truth == 1, 10)
+    assert learner.n_clusters == 2
+    assert (learner.clusters() == (truth == 1)).all()
+
+
 def test_clusters_keep_their_numbers_and_the_largest_comes_first(three_kinds):
     frame, truth = three_kinds
     learner = PairwiseLearner(frame, 3)
