@@ -16,7 +16,7 @@ SET_UP = [
 VISITS = 'odd "visits" 5%'
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture(params=["sqlite", "postgresql"])
 def location(request, tmp_path):
     if request.param == "sqlite":
         location, connect = tmp_path / "clinic #1?.db", sqlite3.connect

@@ -1,0 +1,145 @@
+"""What a source has told us so far. A sample follows from its replies alone, so storing them is enough to resume."""
+
+import json
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mining.deep_web.form import Form, is_missing
+
+Record = dict[str, str]
+_EMPTY_REPLIES_TO_A_WINDOW = 3
+
+
+class Reply(NamedTuple):
+    """One answered request.
+
+    A `count` gives the cell's size as `number`. A `fetch` gives records from offset `number`, and a `top` the first
+    records of a source that takes no offset. A `probe` asks past the cell's end, to learn whether offsets count.
+    """
+
+    kind: Literal["count", "fetch", "top", "probe"]
+    cell: int
+    number: int
+    records: list[Record]
+
+
+class Sample:
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self.counts = np.zeros(form.size, np.int64)
+        self.counted = 0  # cells are counted in order
+        self.fetches = 0
+        self.spent = 0
+        self.takes_offset: bool | None = None  # until the replies show it
+        self._forget_records()
+
+    def _forget_records(self) -> None:
+        self.records: list[Record] = []
+        # One entry a record: its cell, its offset there, and the request that brought it.
+        self.cells: list[int] = []
+        self.offsets: list[int] = []
+        self.runs: list[int] = []
+        self.sizes = np.zeros(self.form.size, np.int64)
+        self.repeats = 0  # replies that began with the same record as their cell's first
+        self._first: dict[int, Record] = {}
+        self._seen: dict[int, list[int]] = defaultdict(list)
+        self._ends = self.counts.copy()
+        self._highest = -1
+        self._empty: list[tuple[int, int]] = []
+
+    def add(self, reply: Reply) -> None:
+        kind, cell, number, records = reply
+        if kind == "count":
+            self.counts[cell] = self._ends[cell] = number
+            self.counted += 1
+            return
+        self.fetches += 1
+        self.spent += len(records)
+        if kind == "probe":
+            self.takes_offset = not records
+            if records:
+                self._forget_records()
+            return
+        if kind == "top":
+            self.takes_offset = False
+            self._ends[cell] = len(records)
+        elif not records:
+            self._ends[cell] = min(self._ends[cell], number)
+            self._empty.append((number, cell))
+        elif cell not in self._first:
+            self._first[cell] = records[0]
+        elif self._first[cell] == records[0]:
+            self.repeats += 1
+        else:
+            self.takes_offset = True
+        self._keep(cell, number, records)
+
+    def _keep(self, cell: int, start: int, records: list[Record]) -> None:
+        for offset, record in enumerate(records, start):
+            self.records.append(record)
+            self.cells.append(cell)
+            self.offsets.append(offset)
+            self.runs.append(self.fetches)
+            insort(self._seen[cell], offset)
+            self._highest = max(self._highest, offset)
+        self.sizes[cell] += len(records)
+
+    def reach(self, max_results: int | None) -> NDArray[np.int64]:
+        """Return how many of each cell's records can be fetched, as far as is known."""
+        limits = [limit for limit in (max_results, self._window()) if limit is not None]
+        return np.minimum(self._ends, min(limits)) if limits else self._ends.copy()
+
+    def _window(self) -> int | None:
+        """Return the offset at which results seem to stop in every cell. One cell's stale count doesn't show that."""
+        beyond = [(offset, cell) for offset, cell in self._empty if offset > self._highest >= 0]
+        shown = len(beyond) >= _EMPTY_REPLIES_TO_A_WINDOW and len({cell for _, cell in beyond}) > 1
+        return min(beyond)[0] if shown else None
+
+    def draw(self, cell: int, length: int, reach: int, random: np.random.Generator) -> Iterator[tuple[int, int]]:
+        """Yield the (offset, limit) that fetch `length` unseen records in a row, from a random one of them.
+
+        The row wraps around the cell's end, so that the first and last records are as likely as any other.
+        """
+        end = min(reach, int(self._ends[cell]))
+        seen = np.array(self._seen[cell], np.int64)
+        seen = seen[: seen.searchsorted(end)]
+        if (unseen := end - len(seen)) <= 0:
+            return
+        ranks = np.arange(unseen) if length >= unseen else (random.integers(unseen) + np.arange(length)) % unseen
+        offsets = (ranks + (seen - np.arange(len(seen))).searchsorted(ranks, side="right")).tolist()
+        start = 0
+        for at, offset in enumerate(offsets, 1):
+            if at == len(offsets) or offsets[at] != offset + 1:
+                yield offsets[start], at - start
+                start = at
+
+
+def as_record(fields: Mapping[str, Any], prefix: str = "") -> Record:
+    """Return a record's fields as text. `{"a": {"b": 1}}` gives the field `a.b`, as in a JSON file."""
+    record: Record = {}
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            record |= as_record(value, f"{prefix}{name}.")
+        else:
+            record[prefix + _storable(str(name))] = as_text(value)
+    return record
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return _storable(value)
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, list):
+        return _storable(json.dumps(value, ensure_ascii=False, default=str))
+    return "" if is_missing(value) else str(value).removesuffix(".0")
+
+
+def _storable(text: str) -> str:
+    """Replace what JSON can carry but UTF-8 and PostgreSQL can't: half a surrogate pair, and NUL."""
+    return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "\ufffd")

@@ -1,0 +1,1 @@
+"""Real sources: an HTTP search endpoint, a database table, and a table in memory for a rehearsal."""
