@@ -81,7 +81,7 @@ def main(stack, minutes):
             finished.set()
         for at in datasets:
             admin.settled(at)
-        stored = sum(admin.ok("GET", f"datasets/{at}/dashboard/")["answers"] for at in datasets)
+        stored = sum(len(admin.answers(at)) for at in datasets)
         figures = {"answers sent, stored": f"{len(times['answer'])}, {stored}"}
         figures["errors"] = [repr(task.exception()) for task in running if task.exception()] or "none"
         figures |= {name: spread(times[name]) for name in ("answer", "next question", "analyst's page", "index lag")}

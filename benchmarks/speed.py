@@ -96,7 +96,7 @@ def browsing(install, admin, session, at, every_page):
 
 
 def exporting(admin, at, table):
-    formats = ["csv", "parquet", *["xlsx"] * (table.size <= 2_000_000)]
+    formats = ("csv", "parquet", "xlsx")
     figures = {f"export {one}": duration(seconds(fetch, admin, f"datasets/{at}/export.{one}")) for one in formats}
     start = time.perf_counter()
     admin.ok("POST", f"datasets/{at}/records/", files={"file": ("more.csv", as_csv(table[:1000]))})

@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 from contextlib import nullcontext
@@ -33,6 +34,7 @@ def serve(port: int, host: str, demo: bool) -> None:
                 click.echo(
                     f"Create the first admin with this link, which works once:\n{address()}{password_link(None)}"
                 )
+            gc.freeze()  # or else a request now and then waits while every loaded library is searched for garbage
             server.run()
 
 

@@ -42,6 +42,9 @@ class Range:
     def test(self, cells: pd.Series) -> Mask:
         if pd.api.types.is_datetime64_any_dtype(cells):
             cells = cells.dt.tz_localize(None).dt.normalize()  # "up to 1 March" includes that afternoon
+        elif isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf":  # pandas costs more than the comparing
+            numbers = cells.to_numpy()
+            return np.logical_and.reduce([COMPARISONS[key](numbers, bound) for key, bound in self.bounds.items()])
         mask = cells.notna().to_numpy()
         for key, bound in self.bounds.items():
             mask = mask & COMPARISONS[key](cells, bound).to_numpy(dtype=bool, na_value=False)
@@ -60,6 +63,9 @@ class Values:
     negated: bool = False
 
     def test(self, cells: pd.Series) -> Mask:
+        if isinstance(values := cells.array, pd.Categorical):  # test each category once; the code -1 is missing
+            named = set(self.values)
+            return np.array([*((one in named) != self.negated for one in values.categories), False])[values.codes]
         return (cells.isin(self.values).to_numpy(dtype=bool) != self.negated) & cells.notna().to_numpy()
 
     def to_dict(self) -> dict[str, Any]:

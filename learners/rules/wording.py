@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -77,8 +78,12 @@ def _plainest_style(condition: Condition, lexicon: Lexicon) -> Style:
 
 
 def _reads_back(parts: list[Part], lexicon: Lexicon) -> bool:
-    text = "".join(part.text for part in parts)
     meant = Rule(tuple(part.condition for part in parts if part.condition))
+    return _reads_as("".join(part.text for part in parts), meant, lexicon)
+
+
+@lru_cache(maxsize=2048)  # a history page words the same rules at every visit
+def _reads_as(text: str, meant: Rule, lexicon: Lexicon) -> bool:
     try:
         pieces, label = scan(text)
         return label is None and read_rule(text, pieces, lexicon) == (meant, [])

@@ -1,14 +1,35 @@
-"""Writing cells as CSV that a spreadsheet never runs."""
+"""Streaming tables out: as CSV that a spreadsheet never runs, or as Parquet."""
 
+import io
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet as pq
 
 # A spreadsheet runs a cell that starts with one of these signs, unless it is just the sign or a number.
 FORMULA = r"^\s*[=+\-@]"
 HARMLESS = r"^\s*(?:[+\-]+|[+\-]\d*[\d.,]*\d\.?(?:[eE][+\-]?\d+)?%?)\s*$"
+
+
+class Spout(io.RawIOBase):
+    """A file whose bytes are handed on as they are written."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._parts.append(bytes(data))
+        return len(self._parts[-1])
+
+    def drain(self) -> bytes:
+        parts, self._parts = self._parts, []
+        return b"".join(parts)
 
 
 def added_names(own: Iterable[str], added: Iterable[str]) -> list[str]:
@@ -25,6 +46,14 @@ def write_csv(schema: pa.Schema, tables: Iterable[pa.Table], *, bom: bool = Fals
     for table in tables:
         columns = [_disarmed(cells) if cells.type == pa.string() else cells for cells in table.columns]
         yield _csv(pa.table(columns, schema=schema), header=False)
+
+
+def write_parquet(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[bytes]:
+    with pq.ParquetWriter(spout := Spout(), schema, compression="zstd") as writer:
+        for table in tables:
+            writer.write_table(table)
+            yield spout.drain()
+    yield spout.drain()
 
 
 def _disarmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from sklearn.metrics import cohen_kappa_score
+
 from learners.answers import SHARES, step_of
 from oracle_ui.accounts.models import User
 from oracle_ui.datasets.changes import locked, log
@@ -106,8 +108,6 @@ def _step(answer: Answer) -> str:
 
 def _kappa(pairs: list[Pair]) -> float | None:
     """Cohen's kappa with quadratic weights. It is undefined if everyone always gave the same step."""
-    from sklearn.metrics import cohen_kappa_score  # slow to import, and the web server needs it only here
-
     if len(pairs) < FEWEST_FOR_KAPPA or len({step for pair in pairs for step in pair.steps}) == 1:
         return None
     first, second = zip(*(pair.steps for pair in pairs), strict=True)

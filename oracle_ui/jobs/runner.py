@@ -5,6 +5,7 @@ A spawned child imports this module before Django is set up, so anything that ne
 
 import logging
 import multiprocessing
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -62,6 +63,8 @@ def _start(queue: Queue, doorbells: dict[Queue, Semaphore]) -> BaseProcess:
 
 def _serve_queue(queue: Queue, doorbells: dict[Queue, Semaphore]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if queue != Queue.QUESTIONS:
+        os.nice(10)  # where cores are few, experts go first
     django.setup()
     from oracle_ui.jobs import services, worker
 

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 doorbells: dict[Queue, Semaphore] = {}  # filled in by the built-in runner
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def enqueue(kind: Kind, dataset_id: int | None, target: int | None = None) -> None:
     """Make sure that a job starts after the current transaction commits. Deleting the dataset cancels it."""
     target = dataset_id if target is None else target

@@ -1,6 +1,5 @@
 """Handing out questions."""
 
-from django.db.models import Q
 from django.utils import timezone
 
 from learners.rules import Rule
@@ -29,20 +28,22 @@ def next_question(member: Membership, *, check: bool = False) -> Question | None
         setup, now = Setup(dataset), timezone.now()
         if not setup.can_learn:
             raise Conflict("Questions start once there are two labels. Name some groups, or ask an admin to add them.")
-        seat, _ = dataset.seats.update_or_create(expert=member.user, defaults={"last_asked": now})
-        question = _still_open(member, setup)
+        if not dataset.seats.filter(expert=member.user).update(last_asked=now):
+            dataset.seats.create(expert=member.user, last_asked=now)
+        waiting = list(dataset.questions.waiting_for(member.user_id))
+        question = _still_open(waiting, setup)
         if check and not (question and question.is_check):
             _set_back(dataset, member.user_id)
             question = draw_check(setup)
         elif question is None:
-            question = _new_question(member, setup)
+            question = _new_question(member, setup, waiting)
         if question is not None:
             question.state, question.expert, question.leased_until = State.OPEN, member.user, now + LEASE
             question.label, question.text = setup.labels[question.label_id], setup.words_for(question)
             question.save()
-    if question is None and not check and seat.nothing_left_at != dataset.revision:
-        raise NotYet(trouble(kinds.PREPARE_QUESTIONS, dataset.id))
-    return question
+    if question or check or dataset.seats.filter(expert=member.user, nothing_left_at=dataset.revision).exists():
+        return question
+    raise NotYet(trouble(kinds.PREPARE_QUESTIONS, dataset.id))
 
 
 def request_question(member: Membership, subject: Rule | int, label: Label | None = None) -> Question:
@@ -93,42 +94,45 @@ def _set_back(dataset: Dataset, expert_id: int | None) -> None:
     dataset.questions.filter(expert_id=expert_id, state=State.OPEN).update(state=State.PREPARED)
 
 
-def _new_question(member: Membership, setup: Setup) -> Question | None:
+def _new_question(member: Membership, setup: Setup, waiting: list[Question]) -> Question | None:
     dataset = member.dataset
     if check_is_due(dataset) and (check := draw_check(setup)):
         return check
     enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
     beyond = dataset.questions.columns_beyond(member.user_id)
-    return _requested(setup, beyond) or _second_opinion(member, setup, beyond) or _prepared(member, beyond)
+    return (
+        _requested(waiting, setup, beyond)
+        or _second_opinion(member, setup, beyond)
+        or _prepared(waiting, setup, beyond)
+    )
 
 
-def _still_open(member: Membership, setup: Setup) -> Question | None:
-    question = member.dataset.questions.filter(expert=member.user, state=State.OPEN).first()
+def _still_open(waiting: list[Question], setup: Setup) -> Question | None:
+    question = next((one for one in waiting if one.state == State.OPEN), None)
     if question and setup.flaw(question):
         _drop(question)
         return None
     return question
 
 
-def _requested(setup: Setup, beyond: set[str]) -> Question | None:
-    waiting = setup.dataset.questions.filter(state=State.REQUESTED).order_by("id")
-    return next((one for one in waiting if not (one.rule.columns & beyond or setup.flaw(one))), None)
+def _requested(waiting: list[Question], setup: Setup, beyond: set[str]) -> Question | None:
+    requested = (one for one in waiting if one.state == State.REQUESTED)
+    return next((one for one in requested if not (one.rule.columns & beyond or setup.flaw(one))), None)
 
 
-def _prepared(member: Membership, beyond: set[str]) -> Question | None:
-    dataset = member.dataset
-    theirs = Q(expert=member.user) | Q(expert=None)
-    for question in dataset.questions.filter(theirs, state=State.PREPARED, setup=dataset.setup).order_by("id"):
-        if not question.rule.columns & beyond:
-            return question
-        _drop(question)
+def _prepared(waiting: list[Question], setup: Setup, beyond: set[str]) -> Question | None:
+    for question in waiting:
+        if question.state == State.PREPARED and question.setup == setup.dataset.setup:
+            if not question.rule.columns & beyond:
+                return question
+            _drop(question)
     return None
 
 
 def _second_opinion(member: Membership, setup: Setup, beyond: set[str]) -> Question | None:
     """Repeat what someone else answered, if too few questions had a second opinion. Nothing shows it as a repeat."""
     dataset = member.dataset
-    if not _second_opinion_is_due(dataset):
+    if not (dataset.seats.exclude(expert=member.user).exists() and _second_opinion_is_due(dataset)):
         return None
     unrepeated = {"question__state": State.ANSWERED, "question__repeats": None, "question__second_opinion": None}
     others = dataset.answers.counted().filter(**unrepeated, question__is_check=False).exclude(expert=member.user)

@@ -29,10 +29,9 @@ def answers_seen_by(member: Membership) -> AnswerQuerySet:
 class Reader:
     def __init__(self, member: Membership) -> None:
         self.member, self.setup = member, Setup(member.dataset)
-        self.visible = set(member.visible_columns().values_list("name", flat=True))
 
     def may_read(self, subject: Subject) -> bool:
-        return subject.rule.columns <= self.visible
+        return self.member.may(Can.BROWSE) or subject.rule.columns <= self.setup.vocabulary.keys()
 
     def text_of(self, subject: Subject) -> str:
         """Use today's names where the rule still makes sense, and else the words that were shown."""

@@ -67,6 +67,11 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         """Those that an expert has in hand or next in line, so that nobody else is asked the same."""
         return self.filter(state__in=[State.PREPARED, State.OPEN], leased_until__gt=timezone.now())
 
+    def waiting_for(self, expert_id: int) -> Self:
+        """An expert's open question and those that may follow it, oldest first."""
+        theirs = models.Q(expert_id=expert_id) | models.Q(expert_id=None)
+        return self.filter(theirs, state__in=[State.OPEN, State.REQUESTED, State.PREPARED]).order_by("id")
+
     def declined(self) -> Self:
         """Those not to be asked again, though they taught nothing."""
         return self.filter(models.Q(state__in=[State.SKIPPED, State.SHARPENED]) | models.Q(is_check=True))

@@ -18,7 +18,7 @@ class Setup:
     """Loads each part once, when it is first needed."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+        self.dataset, self._flaws = dataset, dict[Rule, str]()
 
     @cached_property
     def pool(self) -> Pool:
@@ -77,11 +77,13 @@ class Setup:
         """Say why a question or an answer no longer makes sense, without naming a column that may now be private."""
         if subject.row is not None:
             return "Its record was erased." if self.pool.position(subject.row) is None else ""
-        try:
-            self.usable(subject.rule)
-        except RuleError:
-            return "One of its columns was changed or is no longer used."
-        return ""
+        if (rule := subject.rule) not in self._flaws:
+            try:
+                self.usable(rule)
+                self._flaws[rule] = ""
+            except RuleError:
+                self._flaws[rule] = "One of its columns was changed or is no longer used."
+        return self._flaws[rule]
 
     def suspension(self, answer: Answer) -> str:
         """Say why an answer is set aside. It counts again by itself once the cause is gone."""

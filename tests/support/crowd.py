@@ -51,9 +51,6 @@ def assert_nothing_lost(install, admin, dataset_id, experts):
         expert.finish()
         assert expert.statuses.keys() <= {200, 201, 202, 503}, expert.statuses
     admin.settled(dataset_id)
-    stored, address = [], f"datasets/{dataset_id}/answers/"
-    while address:
-        page = admin.ok("GET", address)
-        stored, address = stored + [answer["id"] for answer in page["results"]], page["next"]
+    stored = [answer["id"] for answer in admin.answers(dataset_id)]
     assert sorted(stored) == sorted(answer for expert in experts for answer in expert.acknowledged)
     assert install.agq("verify") == "Every label index equals its rebuild."

@@ -119,6 +119,13 @@ class Api(requests.Session):
 
         return wait_for(dataset_if_settled, seconds, every=every)
 
+    def answers(self, dataset_id):
+        found, address = [], f"datasets/{dataset_id}/answers/"
+        while address:
+            page = self.ok("GET", address)
+            found, address = found + page["results"], page["next"]
+        return found
+
     def next_question(self, dataset_id, **body):
         def reply_if_ready():
             response = self.post(f"datasets/{dataset_id}/questions/next/", json=body)

@@ -25,7 +25,7 @@ def general(request: HttpRequest, member: Membership) -> HttpResponse:
             messages.success(request, "The settings are saved.")
         return redirect("settings", member.dataset_id)
     rates = sorted({*RATES, member.dataset.second_opinion_rate, member.dataset.check_rate})
-    return render_for(request, member, "datasets/settings.html", strategies=list(learners.STRATEGIES), rates=rates)
+    return render_for(request, member, "datasets/settings.html", strategies=learners.STRATEGIES, rates=rates)
 
 
 @dataset_page(Can.MANAGE)
