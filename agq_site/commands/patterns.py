@@ -9,6 +9,8 @@ import click
 from agq_site.commands.mining_io import Json, explaining, only_table, require_columns, show, sources_in, table_options
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from mining.patterns import Counts, Search
 
 
@@ -50,18 +52,19 @@ def patterns(
         require_columns([column], frame.columns)
         cells = frame[column or longest_column(frame)]
         counts = search.count(cells)
+        groups = search.cluster(counts)
         if output:
-            _write(output, search, counts)
-    show(pattern_report(cells, search, counts, top=top), as_json, _lines)
+            _write(output, search, counts, groups)
+    show(pattern_report(cells, search, counts, groups, top=top), as_json, _lines)
 
 
-def _write(output: Path, search: "Search", counts: "Counts") -> None:
+def _write(output: Path, search: "Search", counts: "Counts", clusters: "np.ndarray | None") -> None:
     import pandas as pd
 
     # No header starts with a pattern, which a spreadsheet might take for a formula.
     table = pd.DataFrame(counts.matches, columns=[f"count of {pattern}" for pattern in search.patterns])
     table = table.assign(coverage=counts.coverage.round(4), flagged=search.flags(counts))
-    table = table.assign(cluster=search.cluster(counts)) if search.clusters else table
+    table = table if clusters is None else table.assign(cluster=clusters)
     table.to_csv(output, index_label="row", mode="x")
 
 

@@ -54,9 +54,9 @@ class Search:
         by_count = counts.totals >= (self.min_count or (np.inf if self.min_coverage else 1))
         return by_count | (counts.coverage >= (self.min_coverage or np.inf))
 
-    def cluster(self, counts: Counts) -> NDArray[np.intp]:
-        """Cluster records by k-means on their counts. Clusters count from 1, largest first; an empty cell gets 0."""
-        return _k_means(counts, self.clusters)
+    def cluster(self, counts: Counts) -> NDArray[np.intp] | None:
+        """Cluster records by k-means on their counts, if asked. Clusters count from 1 by size; an empty cell gets 0."""
+        return _k_means(counts, self.clusters) if self.clusters else None
 
 
 def longest_column(frame: pd.DataFrame) -> str:
@@ -67,7 +67,9 @@ def longest_column(frame: pd.DataFrame) -> str:
     return max(texts.columns, key=lambda name: texts[name].astype("str").str.len().sum())
 
 
-def pattern_report(cells: pd.Series, search: Search, counts: Counts, *, top: int = 20) -> Json:
+def pattern_report(
+    cells: pd.Series, search: Search, counts: Counts, clusters: NDArray[np.intp] | None = None, *, top: int = 20
+) -> Json:
     """Sum up `counts`: each pattern, the `top` flagged records with their matches marked, and the clusters."""
     totals, coverage = counts.totals, counts.coverage
     flagged = np.flatnonzero(search.flags(counts))
@@ -75,7 +77,6 @@ def pattern_report(cells: pd.Series, search: Search, counts: Counts, *, top: int
     rows = flagged[np.lexsort([-measure[flagged] for measure in by])[:top]]
     shown = cells.iloc[rows].astype("str")
     spans = spans_of(shown, search.patterns, iupac=search.iupac, both_strands=search.both_strands)
-    clusters = search.cluster(counts) if search.clusters else None
     return {
         "column": cells.name,
         "rows": len(cells),

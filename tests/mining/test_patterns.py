@@ -124,7 +124,8 @@ def test_records_cluster_by_their_counts():
     search = Search(("CAG", "TATA"), clusters=2)
     counts = search.count(cells)
     assert search.cluster(counts).tolist() == [1, 1, 1, 2, 2, 0]
-    assert [c["mean_matches"] for c in pattern_report(cells, search, counts)["clusters"]] == [[10, 0], [0, 12]]
+    report = pattern_report(cells, search, counts, search.cluster(counts))
+    assert [cluster["mean_matches"] for cluster in report["clusters"]] == [[10, 0], [0, 12]]
     assert Search(("GG",), clusters=5).cluster(count_patterns(cells, ["GG"])).tolist() == [1, 1, 1, 1, 1, 0]
 
 
