@@ -1,4 +1,4 @@
-"""Error, coverage, requests and speed of surveys, on the set-ups of docs/survey.md.
+"""Error, coverage, requests and speed of surveys, on the set-ups of docs/surveys.md.
 
     python -m benchmarks.survey {accuracy,order,tenth,speed,datasette} DATA_FOLDER [--seeds N]
 

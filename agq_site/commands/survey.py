@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from agq_site.commands.inspect import _printable
+from agq_site.commands.mining_io import explaining, show
 
 if TYPE_CHECKING:
     from mining.deep_web import Estimate, Form, Source, Survey
@@ -53,7 +53,6 @@ def survey(
 
     SOURCE is the name of a declared source or, with --input and --output, a table's file to rehearse on.
     """
-    from learners.tables import TableError
     from mining.deep_web import Survey, SurveyError
     from mining.deep_web.sources.client import Pace
     from mining.deep_web.survey import MAX_RUN, journaled
@@ -61,23 +60,18 @@ def survey(
     if sample and (sample.exists() or not sample.parent.is_dir()):  # said before the budget is spent
         raise click.ClickException(f"{sample} must be a new file in a folder that exists.")
     pace, rehearsal = Pace(), bool(inputs or outputs)
-    try:
-        with _rehearsal(Path(source), inputs, outputs) if rehearsal else _declared(source, sources, pace) as opened:
-            searched, form = opened
-            run = Survey(form, method, seed)
-            with nullcontext(journal) if journal or rehearsal else _passing_journal(source, run) as kept:
-                with click.progressbar(
-                    length=form.size + budget, file=sys.stderr, hidden=not sys.stderr.isatty()
-                ) as bar:
-                    for _ in journaled(run, searched, budget, MAX_RUN, kept, source):
-                        bar.update(run.sample.counted + run.sample.spent - bar.pos)
-                estimate = run.estimate()
-                report = _report(estimate, min_support, max_length) | {"http_requests": pace.requests}
-                if sample:
-                    _write_sample(estimate, sample)
-    except (SurveyError, TableError, OSError) as error:
-        raise click.ClickException(_printable(str(error))) from None
-    click.echo(json.dumps(report) if as_json else "\n".join(map(_printable, _lines(report))))
+    opening = _rehearsal(Path(source), inputs, outputs) if rehearsal else _declared(source, sources, pace)
+    with explaining(SurveyError), opening as (searched, form):
+        run = Survey(form, method, seed)
+        with nullcontext(journal) if journal or rehearsal else _passing_journal(source, run) as kept:
+            with click.progressbar(length=form.size + budget, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+                for _ in journaled(run, searched, budget, MAX_RUN, kept, source):
+                    bar.update(run.sample.counted + run.sample.spent - bar.pos)
+            estimate = run.estimate()
+            report = _report(estimate, min_support, max_length) | {"http_requests": pace.requests}
+            if sample:
+                _write_sample(estimate, sample)
+    show(report, as_json, _lines)
 
 
 @contextmanager
@@ -129,13 +123,10 @@ def _report(estimate: "Estimate", min_support: float, max_length: int | None) ->
 
 
 def _write_sample(estimate: "Estimate", file: Path) -> None:
-    import pyarrow as pa
-    import pyarrow.csv
-    from learners.tables.spreadsheets import disarmed
+    from learners.tables.writing import write_csv
 
-    table = estimate.sample_table
-    names = disarmed(pa.chunked_array([table.column_names])).to_pylist()
-    pyarrow.csv.write_csv(pa.table([disarmed(column) for column in table.columns], names), file)
+    with file.open("xb") as written:
+        written.writelines(write_csv(estimate.sample_table.schema, [estimate.sample_table]))
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:

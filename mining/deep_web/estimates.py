@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from learners.rules import Condition, Rule, Term, describe, vocabulary_of
 from learners.rules.conditions import Mask
 from learners.tables.errors import quoted
+from learners.tables.limits import check_size
 from mining.deep_web.allocation import Method, visit_chances
 from mining.deep_web.attributes import Outputs, quartile_ranges
 from mining.deep_web.errors import SurveyError
@@ -46,7 +47,7 @@ class BiasedCell(NamedTuple):
 class Estimate:
     """Supports are shares of `population`, the records that some cell matches. Intervals are at 95%."""
 
-    def __init__(self, sample: Sample, method: Method, seed: int, max_results: int | None = None) -> None:
+    def __init__(self, sample: Sample, method: Method, seed: int) -> None:
         self.form, self.method = sample.form, method
         self.population = int(sample.counts.sum())
         self.fetched = sample.spent
@@ -59,7 +60,7 @@ class Estimate:
                 else "The source has no record with any of the inputs' values."
             )
         self._records, self._cells, self._runs = list(sample.records), np.array(sample.cells), np.array(sample.runs)
-        self._counts, self._sizes, self._reach = sample.counts, sample.sizes.copy(), sample.reach(max_results)
+        self._counts, self._sizes, self._reach = sample.counts, sample.sizes.copy(), sample.reach()
         waiting = (self._sizes == 0) & (self._reach > 0)
         self._chances = visit_chances(method, self._counts, self._sizes, waiting, seed)
         # Without offsets, a cell that is not yet visited will give its first records too.
@@ -133,24 +134,35 @@ class Estimate:
         return shares * self.population / shares.sum()
 
     @cached_property
+    def margin(self) -> float:
+        """Half of the widest interval of any one value of an output."""
+        measured = self.measure(Rule((item,)) for item in self.items if item.column in self.form.outputs)
+        return max(itemset.high - itemset.low for itemset in measured) / 2
+
+    @cached_property
     def sample(self) -> pd.DataFrame:
         """The fetched records as text, with any input that they lack. The last column holds the weights."""
-        frame = pd.DataFrame(self._records, index=range(len(self._records)), dtype="str").fillna("")
-        for axis, field in enumerate(self.form.inputs.values()):
-            if field.name not in frame:
-                frame[field.name] = [as_text(field.values[at]) for at in self.form.positions[self._cells, axis]]
-        name = WEIGHT_COLUMN
-        while name in frame:
-            name = f"survey {name}"
-        frame[name] = self.weights
+        frame = self.sample_table.to_pandas()
+        frame[frame.columns[-1]] = self.weights
         return frame
 
-    @property
+    @cached_property
     def sample_table(self) -> pa.Table:
         """The sample with its weights as text too, ready to be written to a file."""
-        *fields, weight = self.sample.columns
-        cells = [pa.array(self.sample[name].tolist(), pa.string()) for name in fields]
-        return pa.table([*cells, pa.array([f"{value:.6f}" for value in self.weights])], [*fields, weight])
+        names = dict.fromkeys(name for record in self._records for name in record)
+        check_size(rows=len(self._records), columns=len(names))
+        cells = {name: [record.get(name, "") for record in self._records] for name in names}
+        for axis, field in enumerate(self.form.inputs.values()):
+            if field.name not in cells:
+                cells[field.name] = [as_text(field.values[at]) for at in self.form.positions[self._cells, axis]]
+        return self.with_weights(pa.table(cells))
+
+    def with_weights(self, records: pa.Table) -> pa.Table:
+        """Add the weights to a table of the sampled records, under a name that it doesn't have yet."""
+        name = WEIGHT_COLUMN
+        while name in records.column_names:
+            name = f"survey {name}"
+        return records.append_column(name, pa.array([f"{weight:.6f}" for weight in self.weights]))
 
     @cached_property
     def biased_cells(self) -> list[BiasedCell]:

@@ -20,9 +20,10 @@ class Reply(NamedTuple):
 
     A `count` gives the cell's size as `number`. A `fetch` gives records from offset `number`, and a `top` the first
     records of a source that takes no offset. A `probe` asks past the cell's end, to learn whether offsets count.
+    A `limit` took no request: it notes the `max_results` that the source declares, or 0 for none.
     """
 
-    kind: Literal["count", "fetch", "top", "probe"]
+    kind: Literal["count", "fetch", "top", "probe", "limit"]
     cell: int
     number: int
     records: list[Record]
@@ -35,6 +36,7 @@ class Sample:
         self.counted = 0  # cells are counted in order
         self.fetches = 0
         self.spent = 0
+        self.max_results = 0
         self.takes_offset: bool | None = None  # until the replies show it
         self._forget_records()
 
@@ -54,6 +56,9 @@ class Sample:
 
     def add(self, reply: Reply) -> None:
         kind, cell, number, records = reply
+        if kind == "limit":
+            self.max_results = number
+            return
         if kind == "count":
             self.counts[cell] = self._ends[cell] = number
             self.counted += 1
@@ -89,9 +94,9 @@ class Sample:
             self._highest = max(self._highest, offset)
         self.sizes[cell] += len(records)
 
-    def reach(self, max_results: int | None) -> NDArray[np.int64]:
+    def reach(self) -> NDArray[np.int64]:
         """Return how many of each cell's records can be fetched, as far as is known."""
-        limits = [limit for limit in (max_results, self._window()) if limit is not None]
+        limits = [limit for limit in (self.max_results, self._window()) if limit]
         return np.minimum(self._ends, min(limits)) if limits else self._ends.copy()
 
     def _window(self) -> int | None:

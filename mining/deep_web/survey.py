@@ -43,7 +43,6 @@ class Survey:
         if not _is_whole(seed) or seed < 0:
             raise SurveyError("The seed must be a whole number, 0 or more.")
         self.form, self.method, self.seed = form, Method(method.lower()), int(seed)
-        self.max_results: int | None = None
         self.sample = Sample(form)
         self._head_starts = head_starts(form.size, seed)
         for reply in replies:
@@ -55,19 +54,18 @@ class Survey:
             raise SurveyError(f"The budget must be a whole number of records from 1 to {MAX_BUDGET:,}.")
         if max_run < 1:
             raise SurveyError("A request must be allowed one record or more.")
-        self.max_results = getattr(source, "max_results", None)
         for reply in self._requests(source, budget, max_run):
             self.sample.add(reply)
             yield reply
         self._check_outputs()
 
     def estimate(self) -> Estimate:
-        return Estimate(self.sample, self.method, self.seed, self.max_results)
+        return Estimate(self.sample, self.method, self.seed)
 
     def plan(self, left: int, max_run: int, random: np.random.Generator) -> tuple[Counter[int], int]:
         """Return the next round: how many records to fetch from which cells, and how many to a request at most."""
         sample = self.sample
-        room = (sample.reach(self.max_results) - sample.sizes).clip(min=0)
+        room = (sample.reach() - sample.sizes).clip(min=0)
         stakes, run = sample.counts.astype(float), 1
         if sample.records and sample.takes_offset is not False and not self.method.is_uniform:
             sampled, cells = np.flatnonzero(sample.sizes), np.array(sample.cells)
@@ -88,6 +86,8 @@ class Survey:
         sample = self.sample
         if not getattr(source, "takes_offset", True):
             sample.takes_offset = False
+        if (limit := getattr(source, "max_results", None) or 0) != sample.max_results:
+            yield Reply("limit", 0, int(limit), [])
         for cell in range(sample.counted, self.form.size):
             yield Reply("count", cell, _checked_count(source.count(self.form.query(cell))), [])
         while (left := budget - sample.spent) > 0:
@@ -107,7 +107,7 @@ class Survey:
 
     def _round(self, source: Source, allotted: Counter[int], run: int, random: np.random.Generator) -> Iterator[Reply]:
         sample = self.sample
-        reach = sample.reach(self.max_results)
+        reach = sample.reach()
         for cell, wanted in allotted.items():
             if sample.takes_offset is False:
                 yield Reply("top", cell, 0, self._fetch(source, cell, 0, wanted))
@@ -118,7 +118,7 @@ class Survey:
                 for offset, limit in sample.draw(cell, min(length, wanted), reach[cell], random):
                     yield Reply("fetch", cell, offset, records := self._fetch(source, cell, offset, limit))
                     if not records:
-                        reach = sample.reach(self.max_results)
+                        reach = sample.reach()
                         break
                 wanted -= length
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from agq_site.commands.survey import survey
+from agq_site.cli import main
 from tests.support.census import answering
 
 
@@ -12,7 +12,7 @@ from tests.support.census import answering
 def run(tmp_path, monkeypatch, server):
     monkeypatch.setenv("AGQ_HOME", str(tmp_path))
     (tmp_path / "sources.toml").write_text(server.declaration())
-    return lambda *arguments: CliRunner().invoke(survey, list(map(str, arguments)))
+    return lambda *arguments: CliRunner().invoke(main, ["survey", *map(str, arguments)])
 
 
 def test_a_declared_source_is_reported_in_sentences(run):
