@@ -146,9 +146,10 @@ def speed(folder: Path, options: argparse.Namespace) -> None:
         survey = Survey(Form({"a": range(100), "b": range(100), "c": range(last)}, ["x", "y", "z"]))
         spent, before = [], time.process_time()
         for reply in survey.run(Grid(), budget):
-            if reply.kind != "count":
+            if reply.kind == "fetch":
                 spent.append(time.process_time() - before)
-            before = time.process_time()
+            if reply.kind != "plan":
+                before = time.process_time()
         found = survey.estimate().frequent_itemsets(0.01)
         print(
             f"| {survey.form.size:,} | {budget:,} | {np.mean(spent) * 1e3:.2f} ms | {max(spent) * 1e3:.0f} ms | "
@@ -172,7 +173,7 @@ def over_datasette(folder: Path, options: argparse.Namespace) -> None:
         declared, start = read_declarations(file)["census"], time.perf_counter()
         survey = Survey(declared.form(), seed=FIRST_SEED)
         with open_source(declared) as source:
-            requests = sum(1 for _ in survey.run(source, 1000))
+            requests = sum(reply.kind != "plan" for reply in survey.run(source, 1000))
     found = [one for one in survey.estimate().frequent_itemsets(0.1) if one.low < one.high]
     truth = np.array([one.rule.matches(table).mean() for one in found])
     figures = np.array([(one.support, one.low, one.high) for one in found])

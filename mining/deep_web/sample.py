@@ -1,9 +1,8 @@
 """What a source has told us so far. A sample follows from its replies alone, so storing them is enough to resume."""
 
 import json
-from bisect import insort
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from mining.deep_web.form import Form, is_missing
 
 Record = dict[str, str]
+Request = tuple[int, int, int]  # cell, offset and limit
 _EMPTY_REPLIES_TO_A_WINDOW = 3
 
 
@@ -20,13 +20,15 @@ class Reply(NamedTuple):
 
     A `count` gives the cell's size as `number`. A `fetch` gives records from offset `number`, and a `top` the first
     records of a source that takes no offset. A `probe` asks past the cell's end, to learn whether offsets count.
-    A `limit` took no request: it notes the `max_results` that the source declares, or 0 for none.
+    Two kinds took no request. A `limit` notes the `max_results` that the source declares, or 0 for none. A `plan`
+    lists a round's `requests`, so that an interruption changes nothing about which records come.
     """
 
-    kind: Literal["count", "fetch", "top", "probe", "limit"]
+    kind: Literal["count", "fetch", "top", "probe", "limit", "plan"]
     cell: int
     number: int
     records: list[Record]
+    requests: Sequence[Request] = ()
 
 
 class Sample:
@@ -49,15 +51,20 @@ class Sample:
         self.sizes = np.zeros(self.form.size, np.int64)
         self.repeats = 0  # replies that began with the same record as their cell's first
         self._first: dict[int, Record] = {}
-        self._seen: dict[int, list[int]] = defaultdict(list)
+        self.planned: deque[Request] = deque()
+        self.seen: dict[int, list[int]] = defaultdict(list)
         self._ends = self.counts.copy()
         self._highest = -1
         self._empty: list[tuple[int, int]] = []
 
     def add(self, reply: Reply) -> None:
-        kind, cell, number, records = reply
+        kind, cell, number, records, requests = reply
+        if kind == "plan":
+            self.planned = deque(requests)
+            return
         if kind == "limit":
             self.max_results = number
+            self._drop_the_unreachable()
             return
         if kind == "count":
             self.counts[cell] = self._ends[cell] = number
@@ -70,12 +77,16 @@ class Sample:
             if records:
                 self._forget_records()
             return
+        *_, limit = self.planned.popleft()
+        if kind == "fetch" and 0 < len(records) < limit:  # the page ended there
+            self.planned.appendleft((cell, number + len(records), limit - len(records)))
         if kind == "top":
             self.takes_offset = False
             self._ends[cell] = len(records)
         elif not records:
             self._ends[cell] = min(self._ends[cell], number)
             self._empty.append((number, cell))
+            self._drop_the_unreachable()
         elif cell not in self._first:
             self._first[cell] = records[0]
         elif self._first[cell] == records[0]:
@@ -90,7 +101,7 @@ class Sample:
             self.cells.append(cell)
             self.offsets.append(offset)
             self.runs.append(self.fetches)
-            insort(self._seen[cell], offset)
+            self.seen[cell].append(offset)
             self._highest = max(self._highest, offset)
         self.sizes[cell] += len(records)
 
@@ -105,23 +116,10 @@ class Sample:
         shown = len(beyond) >= _EMPTY_REPLIES_TO_A_WINDOW and len({cell for _, cell in beyond}) > 1
         return min(beyond)[0] if shown else None
 
-    def draw(self, cell: int, length: int, reach: int, random: np.random.Generator) -> Iterator[tuple[int, int]]:
-        """Yield the (offset, limit) that fetch `length` unseen records in a row, from a random one of them.
-
-        The row wraps around the cell's end, so that the first and last records are as likely as any other.
-        """
-        end = min(reach, int(self._ends[cell]))
-        seen = np.array(self._seen[cell], np.int64)
-        seen = seen[: seen.searchsorted(end)]
-        if (unseen := end - len(seen)) <= 0:
-            return
-        ranks = np.arange(unseen) if length >= unseen else (random.integers(unseen) + np.arange(length)) % unseen
-        offsets = (ranks + (seen - np.arange(len(seen))).searchsorted(ranks, side="right")).tolist()
-        start = 0
-        for at, offset in enumerate(offsets, 1):
-            if at == len(offsets) or offsets[at] != offset + 1:
-                yield offsets[start], at - start
-                start = at
+    def _drop_the_unreachable(self) -> None:
+        reach = self.reach().tolist()
+        reachable = (request for request in self.planned if request[1] < reach[request[0]])
+        self.planned = deque((cell, offset, min(limit, reach[cell] - offset)) for cell, offset, limit in reachable)
 
 
 def as_record(fields: Mapping[str, Any], prefix: str = "") -> Record:

@@ -1,23 +1,24 @@
 """The survey's loop: count every cell, then spend the budget in rounds (after Liu and Agrawal, 2011)."""
 
 import warnings
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from os import PathLike
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.tables.errors import quoted
-from mining.deep_web.allocation import Method, by_priority, head_starts, uniformly
+from mining.deep_web.allocation import Method, by_priority, head_starts, rows_in_cell, uniformly
 from mining.deep_web.attributes import Outputs
 from mining.deep_web.errors import BiasWarning, SourceError, SurveyError
 from mining.deep_web.estimates import Estimate
 from mining.deep_web.form import Form, Source
 from mining.deep_web.impurity import hedged_impurities
 from mining.deep_web.journal import open_journal
-from mining.deep_web.sample import Record, Reply, Sample, as_record
+from mining.deep_web.sample import Record, Reply, Request, Sample, as_record
 
 MAX_BUDGET = 100_000
 MAX_COUNT = 10**13
@@ -58,14 +59,32 @@ class Survey:
             self.sample.add(reply)
             yield reply
         self._check_outputs()
+        self._check_inputs()
 
     def estimate(self) -> Estimate:
         return Estimate(self.sample, self.method, self.seed)
 
-    def plan(self, left: int, max_run: int, random: np.random.Generator) -> tuple[Counter[int], int]:
-        """Return the next round: how many records to fetch from which cells, and how many to a request at most."""
+    def _plan(self, left: int, max_run: int) -> list[Request]:
+        """Return the next round's requests. They keep the order of the allotment, so a round can stop anywhere."""
+        sample, reach = self.sample, self.sample.reach()
+        random = np.random.default_rng([self.seed, 1, sample.fetches])
+        allotted, run = self._allot((reach - sample.sizes).clip(min=0), left, max_run, random)
+        turns: dict[int, list[int]] = defaultdict(list)
+        for turn, cell in enumerate(allotted):
+            turns[cell].append(turn)
+        if sample.takes_offset is False:
+            return [(cell, 0, len(own)) for cell, own in turns.items()]
+        requests: dict[int, Request] = {}
+        for cell, own in turns.items():
+            taken = 0
+            for offset, limit in rows_in_cell(sample.seen[cell], int(reach[cell]), len(own), run, random):
+                requests[own[taken]] = cell, offset, limit
+                taken += limit
+        return [requests[turn] for turn in sorted(requests)]
+
+    def _allot(self, room: NDArray, left: int, max_run: int, random: np.random.Generator) -> tuple[list[int], int]:
+        """Return the cell of each record of the next round, and how many may come in one request."""
         sample = self.sample
-        room = (sample.reach() - sample.sizes).clip(min=0)
         stakes, run = sample.counts.astype(float), 1
         if sample.records and sample.takes_offset is not False and not self.method.is_uniform:
             sampled, cells = np.flatnonzero(sample.sizes), np.array(sample.cells)
@@ -91,36 +110,22 @@ class Survey:
         for cell in range(sample.counted, self.form.size):
             yield Reply("count", cell, _checked_count(source.count(self.form.query(cell))), [])
         while (left := budget - sample.spent) > 0:
+            if sample.planned:
+                cell, offset, limit = sample.planned[0]
+                records = self._fetch(source, cell, offset, min(limit, left))
+                yield Reply("top" if sample.takes_offset is False else "fetch", cell, offset, records)
+                continue
+            self._check_inputs()
             if len(sample.records) >= _RECORDS_TO_MISS_AN_OUTPUT:
                 self._check_outputs()
             if sample.takes_offset is None and sample.repeats >= _REPEATS_TO_A_PROBE:
                 cell = int(sample.counts.argmax())
                 end = 2 * int(sample.counts[cell])
                 yield Reply("probe", cell, end, self._fetch(source, cell, end, 1))
-                continue
-            random = np.random.default_rng([self.seed, 1, sample.fetches])
-            allotted, run = self.plan(left, max_run, random)
-            if not allotted:
+            elif requests := self._plan(left, max_run):
+                yield Reply("plan", 0, 0, [], requests)
+            else:
                 return
-            yield from self._round(source, allotted, run, random)
-            self._check_inputs()
-
-    def _round(self, source: Source, allotted: Counter[int], run: int, random: np.random.Generator) -> Iterator[Reply]:
-        sample = self.sample
-        reach = sample.reach()
-        for cell, wanted in allotted.items():
-            if sample.takes_offset is False:
-                yield Reply("top", cell, 0, self._fetch(source, cell, 0, wanted))
-                continue
-            # The whole rest of a cell can come in a row, whatever its order.
-            length = wanted if wanted == reach[cell] - sample.sizes[cell] else run
-            while wanted > 0:
-                for offset, limit in sample.draw(cell, min(length, wanted), reach[cell], random):
-                    yield Reply("fetch", cell, offset, records := self._fetch(source, cell, offset, limit))
-                    if not records:
-                        reach = sample.reach()
-                        break
-                wanted -= length
 
     def _fetch(self, source: Source, cell: int, offset: int, limit: int) -> list[Record]:
         records = source.fetch(self.form.query(cell), offset, limit)

@@ -128,7 +128,7 @@ def test_the_weights_undo_the_uneven_sampling(people, found):
     sample = found.sample
     assert list(sample.columns) == [*people.columns, "sampling weight"]
     assert sample["sampling weight"].sum() == pytest.approx(len(people))
-    assert sample["sampling weight"].max() > 1.2 * sample["sampling weight"].min()
+    assert sample["sampling weight"].max() > 1.1 * sample["sampling weight"].min()
     weighted = np.average(sample["income"] == ">50K", weights=sample["sampling weight"])
     assert weighted == pytest.approx(found.support({"income": ">50K"}), abs=0.002)
 

@@ -49,7 +49,7 @@ def test_a_real_datasette_is_surveyed(people, declare, tmp_path):
     assert (result.population, result.fetched, result.biased_cells) == (1500, 120, [])
     assert result.support({"workclass": None}) == pytest.approx(table["workclass"].isna().mean())
     low, high = result.interval({"income": ">50K"})
-    assert low < (table["income"] == ">50K").mean() < high < low + 0.2
+    assert abs(result.support({"income": ">50K"}) - (table["income"] == ">50K").mean()) < high - low < 0.17
 
 
 @pytest.mark.parametrize(

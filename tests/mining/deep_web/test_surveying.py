@@ -1,8 +1,23 @@
 """How a survey spends its budget, on sources that misbehave."""
 
+from collections import Counter
+from itertools import islice
+
+import numpy as np
 import pytest
 
-from mining.deep_web import BiasWarning, FrameSource, Method, SourceError, SurveyError, bins, estimate_supports
+from mining.deep_web import (
+    BiasWarning,
+    Form,
+    FrameSource,
+    Method,
+    SourceError,
+    Survey,
+    SurveyError,
+    bins,
+    estimate_supports,
+)
+from mining.deep_web.allocation import rows_in_cell
 from tests.support.census import INPUTS, OUTPUTS
 
 
@@ -62,6 +77,25 @@ def test_an_interrupted_survey_goes_on_without_asking_anything_twice(people, tmp
         assert len(source.given) == len(set(source.given)) == len(result.sample) == budget
     assert source.counts == 6
     assert journal.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("method", ["act", "dir"])
+def test_interruptions_change_nothing_about_the_sample(people, method):
+    source, form = FrameSource(people), Form(INPUTS, OUTPUTS)
+    replies = []
+    while some := list(islice(Survey(form, method, 3, replies).run(source, 200), 7)):
+        replies += some
+    assert replies == list(Survey(form, method, 3).run(source, 200))
+
+
+def test_every_unseen_record_of_a_cell_is_as_likely_as_any_other():
+    random, times = np.random.default_rng(0), Counter()
+    for _ in range(1500):
+        drawn = [at for start, n in rows_in_cell([7, 2, 30], 12, 5, 3, random) for at in range(start, start + n)]
+        assert len(set(drawn)) == len(drawn) == 5
+        times.update(drawn)
+    assert set(times) == set(range(12)) - {2, 7}
+    assert list(times.values()) == pytest.approx([750] * 10, rel=0.08)
 
 
 def test_a_file_that_is_not_this_surveys_journal_is_left_alone(people, tmp_path):
