@@ -1,27 +1,28 @@
 """agq cluster: the groups in a file."""
 
-import csv
-import json
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from agq_site.commands.inspect import _printable
+from agq_site.commands.mining_io import _printable, explaining, only_table, show, sources_in, table_options
 
 if TYPE_CHECKING:
-    from mining.clustering import Link, Pair, PairwiseLearner
+    from mining.clustering import Group, Link, Pair, PairwiseLearner
 
 A_FILE = click.Path(dir_okay=False, path_type=Path)
 HEADER = ["first", "second", "same"]
 VERDICTS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+UNIFORMITY = click.Choice(["almost_always", "usually", "about_half"])
 SHOWN = 10  # records ranked by --like
 
 Answers = list[tuple["Pair", bool | None]]
+Names = tuple[tuple[int, str, str], ...]
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("source")
 @click.option("--groups", "-k", type=int, help="The number of groups. By default it is suggested.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out. Repeatable.")
 @click.option("--text", multiple=True, metavar="COLUMN", help="Use a text column's keywords. Repeatable.")
@@ -29,12 +30,19 @@ Answers = list[tuple["Pair", bool | None]]
 @click.option("--ask", type=click.IntRange(0), default=0, help="Ask up to this many “same kind?” questions first.")
 @click.option("--like", multiple=True, type=int, metavar="ROW", help="Rank the records like this one. Repeatable.")
 @click.option("--unlike", multiple=True, type=int, metavar="ROW", help="Rank those like this one lower. Repeatable.")
-@click.option("--output", "-o", type=A_FILE, help="Write each row's group to a CSV file.")
-@click.option("--sheet", help="The sheet of a workbook to read.")
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    type=(int, str, UNIFORMITY),
+    metavar="GROUP LABEL SHARE",
+    help="Name a group; SHARE is almost_always, usually or about_half. Two labels or more label every record.",
+)
+@click.option("--output", "-o", type=A_FILE, help="Write each row's group, and any label and confidence, as CSV.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@table_options
 def cluster(
-    file: Path,
+    source: str,
     groups: int | None,
     ignore: tuple[str, ...],
     text: tuple[str, ...],
@@ -42,40 +50,64 @@ def cluster(
     ask: int,
     like: tuple[int, ...],
     unlike: tuple[int, ...],
+    names: Names,
     output: Path | None,
-    sheet: str | None,
     seed: int,
+    table: str | None,
+    readings: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Find the groups in FILE and describe each with a rule. Rows count from 0, and groups from 1."""
-    from learners.tables import TableError, read_table
-    from mining.clustering import ClusteringError, PairwiseLearner, relevance
+    """Find the groups in SOURCE, a file or a database, and describe each. Rows count from 0, and groups from 1."""
+    from mining.clustering import ClusteringError, PairwiseLearner, relevance, summarize
 
-    paths = [path.resolve() for path in (file, answers, output) if path]
+    paths = [Path(path).resolve() for path in (source, answers, output) if path]
     if len(set(paths)) < len(paths):
-        raise click.UsageError("FILE, --answers and --output must be different files.")
-    try:
-        learner = PairwiseLearner(read_table(file, sheet), groups, seed, ignore=ignore, text=text)
+        raise click.UsageError("SOURCE, --answers and --output must be different files.")
+    if names and ask:
+        raise click.UsageError("Answers reshape the groups. Use --ask first, and --name once you have seen the result.")
+    with explaining(ClusteringError):
+        frame = only_table(sources_in(source, table, readings))
+        learner = PairwiseLearner(frame, groups, seed, ignore=ignore, text=text)
         scores = relevance(learner.space, like, unlike) if like or unlike else None
         given = _read_answers(answers) if answers and (answers.exists() or not ask) else []
         for pair, same in given:
             _note(learner, pair, same)
         _interview(learner, ask, given, answers)
-        report = _report(learner)
+        found = summarize(learner.space, clusters := learner.clusters()).groups
+        report, columns = _report(learner, found), {"row": range(len(frame)), "group": clusters + 1}
         if scores is not None:
             best = (-scores).argsort(kind="stable")[: SHOWN + len(like) + len(unlike)].tolist()
             report["more_like_these"] = [row for row in best if row not in like + unlike][:SHOWN]
+        if names:
+            columns |= _labels(learner, found, names)
+            report["label_counts"] = dict(Counter(columns["label"]).most_common())
         if output:
-            _write(output, [("row", "group"), *enumerate((learner.clusters() + 1).tolist())])
-    except (TableError, ClusteringError, OSError) as error:
-        raise click.ClickException(_printable(str(error))) from None
-    click.echo(json.dumps(report) if as_json else "\n".join(map(_printable, _lines(report))))
+            _write(output, columns)
+    show(report, as_json, _lines)
+
+
+def _labels(clustering: "PairwiseLearner", groups: list["Group"], names: Names) -> dict[str, Any]:
+    """Tell the learner each name as an answer about its group's rule, as the Groups page does."""
+    from learners import Answer, Learner
+
+    rules = {group.cluster + 1: group.rule for group in groups}
+    labels = list(dict.fromkeys(label.strip() for _, label, _ in names))
+    if len(labels) < 2 or "" in labels:
+        raise click.UsageError("Labeling takes at least two different names, and no empty one.")
+    frame = clustering.space.frame[[feature.name for feature in clustering.space.features]]
+    learner = Learner(frame, labels, seed=clustering.space.seed)
+    for number, label, share in names:
+        if number not in rules or not rules[number].conditions:
+            raise click.UsageError(f"There is no group {number} with a rule to name.")
+        learner.tell(rules[number], Answer(label.strip(), share))
+    chances = learner.predict_proba(frame)
+    return {"label": [labels[at] for at in chances.argmax(axis=1)], "confidence": chances.max(axis=1).round(3)}
 
 
 def _read_answers(path: Path) -> Answers:
     from learners.tables import read_cells
 
-    if path.read_bytes().strip() == ",".join(HEADER).encode():
+    if path.read_bytes().replace(b'"', b"").strip() == ",".join(HEADER).encode():
         return []
     table = read_cells(path.read_bytes(), path.name).table
     if [name.strip().lower() for name in table.column_names] != HEADER:
@@ -116,17 +148,21 @@ def _interview(learner: "PairwiseLearner", questions: int, answers: Answers, pat
             answers.append((pair, VERDICTS.get(key)))
             _note(learner, *answers[-1])
         if path:
-            _write(path, [HEADER, *((*pair, {True: "yes", False: "no", None: "?"}[same]) for pair, same in answers)])
+            rows = [(*pair, {True: "yes", False: "no", None: "?"}[same]) for pair, same in answers]
+            _write(path, {name: [row[at] for row in rows] for at, name in enumerate(HEADER)})
 
 
-def _write(path: Path, rows: list[Any]) -> None:
-    with path.open("w", newline="") as file:
-        csv.writer(file).writerows(rows)
+def _write(path: Path, columns: dict[str, Any]) -> None:
+    import pyarrow as pa
+
+    from learners.tables.writing import write_csv
+
+    table = pa.table(columns)
+    path.write_bytes(b"".join(write_csv(table.schema, [table])))
 
 
-def _report(learner: "PairwiseLearner") -> dict[str, Any]:
+def _report(learner: "PairwiseLearner", found: list["Group"]) -> dict[str, Any]:
     from learners.rules import describe, vocabulary_of
-    from mining.clustering import summarize
 
     frame = learner.space.frame
     groups = [
@@ -139,7 +175,7 @@ def _report(learner: "PairwiseLearner") -> dict[str, Any]:
             "coverage": group.coverage,
             "typical": group.typical,
         }
-        for group in summarize(learner.space, learner.clusters()).groups
+        for group in found
     ]
     contradictions = [
         {"answer": _answer(one.link), "against": [_answer(link) for link in one.against]}
@@ -161,6 +197,8 @@ def _lines(report: dict[str, Any]) -> list[str]:
         lines.append(f"{'':39}typical rows: {', '.join(map(str, group['typical']))}")
     for one in report["contradictions"]:
         lines += ["", f"Left out: {_said(one['answer'])}. Earlier answers: {'; '.join(map(_said, one['against']))}."]
+    if "label_counts" in report:
+        lines += ["", "Labels: " + ", ".join(f"{name} {count:,}" for name, count in report["label_counts"].items())]
     if "more_like_these" in report:
         lines += ["", f"More like these: rows {', '.join(map(str, report['more_like_these']))}"]
     return lines

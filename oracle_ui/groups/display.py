@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from statistics import median
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,8 @@ from oracle_ui.groups.grouping import Cluster, Groups
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.labels import NO_LABEL, current_labels
 
-CLOSE = 0.03  # of a column's range
+LEAST_BAR = 0.02  # of a column's range, so that the smallest gap still shows where it lies
+CROWDED = 400  # dots
 MARGIN = 4  # percent of the map
 
 
@@ -32,13 +34,8 @@ class Line:
     first: str
     second: str
     differs: bool
+    stands_out: bool  # numbers nearly always differ, so they must be a standard deviation apart
     spots: list[float]  # where the lower and the higher number lie in the column's range, from 0 to 1
-
-    @property
-    def stands_out(self) -> bool:
-        """The range may leave out extreme values, so two numbers at its end can be far apart."""
-        is_close = bool(self.spots) and 0 < self.spots[0] <= self.spots[1] < min(self.spots[0] + CLOSE, 1)
-        return self.differs and not is_close
 
 
 @dataclass(frozen=True)
@@ -57,23 +54,23 @@ def table_of(columns: list[Column], rows: list[int], cells: dict[int, list[str]]
     return Table(columns, records)
 
 
-def typical_tables(groups: Groups, most_columns: int) -> dict[int, Table]:
-    """Return each group's typical records, with its rule's columns first."""
+def typical_tables(groups: Groups, wanted: int) -> dict[int, Table]:
+    """Return each group's typical records in its rule's columns, and then others up to the `wanted` number."""
     cells = groups.member.dataset.records.cells_by_row([row for one in groups.clusters for row in one.typical])
     tables = {}
     for cluster in groups.clusters:
-        named = cluster.rule.columns
-        columns = sorted(groups.setup.used_columns, key=lambda column: column.name not in named)
-        tables[cluster.number] = table_of(columns[:most_columns], cluster.typical, cells)
+        named = {name: at for at, name in enumerate(cluster.rule.columns)}
+        columns = sorted(groups.setup.used_columns, key=lambda column: named.get(column.name, len(named)))
+        tables[cluster.number] = table_of(columns[: max(wanted, len(named))], cluster.typical, cells)
     return tables
 
 
 def clouds(groups: Groups) -> list[Cloud]:
-    drawn = []
+    drawn, radius = [], 3 if len(groups.points) > CROWDED else 4
     for cluster in groups.clusters:
         spots = [(x, y) for _, number, x, y in groups.points if number == cluster.number]
         middle = _on_the_map(median(x for x, _ in spots), median(y for _, y in spots))
-        dots = format_html_join("", '<circle cx="{}" cy="{}" r="3"/>', (_on_the_map(*spot) for spot in spots))
+        dots = format_html_join("", '<circle cx="{}" cy="{}" r="{}"/>', ((*_on_the_map(*at), radius) for at in spots))
         drawn.append(Cloud(cluster, dots, middle))
     return drawn
 
@@ -100,12 +97,21 @@ def side_by_side(dataset: Dataset, rows: list[int]) -> list[Line]:
     values, lines = typed_frame(pa.table(typed), [column.format for column in columns]), []
     for column in columns:
         pair, edges = values[column.name], column.profile.get("edges")
+        differs = stands_out = pair.nunique(dropna=False) > 1
         spots = []
-        if column.kind == Kind.NUMBER and edges and edges[-1] > edges[0] and pair.notna().all():
-            spots = sorted(np.interp(pair, (edges[0], edges[-1]), (0, 1)).tolist())
+        if differs and column.kind == Kind.NUMBER and edges and edges[-1] > edges[0] and pair.notna().all():
+            lower, higher = sorted(map(float, pair))
+            stands_out = higher - lower >= _deviation(column.profile)
+            start, end = np.interp([lower, higher], (edges[0], edges[-1]), (0, 1 - LEAST_BAR)).tolist()
+            spots = [start, end + LEAST_BAR]
         first, second = map(column.spoken, typed[column.name])
-        lines.append(Line(column, first, second, pair.nunique(dropna=False) > 1, spots))
+        lines.append(Line(column, first, second, differs, stands_out, spots))
     return lines
+
+
+def _deviation(profile: dict[str, Any]) -> float:
+    edges, counts = profile["edges"], profile["counts"]
+    return (edges[1] - edges[0]) * float(np.cov(np.arange(len(counts)), fweights=counts, ddof=0)) ** 0.5
 
 
 def _on_the_map(x: float, y: float) -> tuple[str, str]:

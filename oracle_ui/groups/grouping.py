@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from learners.rules import Rule, describe
+from learners.rules import Part, Rule, sentence_parts
 from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.labels import add_label
 from oracle_ui.datasets.models import LABEL_COLOURS, Dataset, Label, Membership
@@ -29,13 +29,17 @@ class Cluster:
     size: int
     share: float
     rule: Rule
-    text: str
+    parts: list[Part]
     precision: float
     coverage: float
     typical: list[int]
     label: Label | None
     naming: Answer | None
     colour: str
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts)
 
 
 class Groups:
@@ -52,10 +56,7 @@ class Groups:
         if not self.freshness.is_usable:
             return []
         namings, clusters = self._namings(), []
-        # A label keeps its colour everywhere, so groups without one take the colours that are left.
-        colours = [f"c{number}" for number in range(LABEL_COLOURS)]
-        taken = {label.colour for label in self.setup.current_labels}
-        colours = [colour for colour in colours if colour not in taken] or ["neutral"]
+        colours = self._unnamed_colours()
         for group in self.stored.groups:
             rule, naming = Rule.from_dicts(group["conditions"]), namings.get(group["number"])
             label = self.setup.labels[naming.label_id] if naming else None
@@ -64,10 +65,10 @@ class Groups:
                     **{key: group[key] for key in ("number", "size", "precision", "coverage", "typical")},
                     share=group["size"] / self.member.dataset.rows,
                     rule=rule,
-                    text=describe(rule, self.setup.vocabulary),
+                    parts=sentence_parts(rule, self.setup.vocabulary),
                     label=label,
                     naming=naming,
-                    colour=label.colour if label else colours[(group["number"] - 1) % len(colours)],
+                    colour=label.colour if label else colours[(group["number"] - 1) % LABEL_COLOURS],
                 )
             )
         return clusters
@@ -83,6 +84,18 @@ class Groups:
             if cluster.number == number:
                 return cluster
         raise InvalidInput(f"There is no group {number}.")
+
+    def naming_around(self, row: int) -> Answer | None:
+        """Return the name shown on the group that holds a record."""
+        by_row = bytes(self.stored.by_row)
+        return self._namings().get(by_row[row]) if row < len(by_row) else None
+
+    def _unnamed_colours(self) -> list[str]:
+        """A group keeps the colour of its number, unless a label has that one: then it takes a spare from the end."""
+        colours = [f"c{number}" for number in range(LABEL_COLOURS)]
+        taken = {label.colour for label in self.setup.current_labels}
+        spare = (colour for colour in reversed(colours[len(self.stored.groups) :]) if colour not in taken)
+        return [next(spare, "neutral") if colour in taken else colour for colour in colours]
 
     def _namings(self) -> dict[int, Answer]:
         """Return each group's latest name, as it stands after any change in the history."""
@@ -121,16 +134,18 @@ def name_group(
 
     The groups may have shifted since the expert looked, so they can pass the `rule` and the `typical` row they saw.
     """
+    groups = Groups(member)
     if rule is None or typical is None:
-        cluster = Groups(member).numbered(number)
+        cluster = groups.numbered(number)
         rule, typical = rule or cluster.rule, cluster.typical[0] if typical is None else typical
     if not rule.conditions:
         raise InvalidInput("No rule sets this group apart, so it can't be named. Label its records one by one.")
     with locked(member.dataset) as dataset:
         if verdict.label.casefold() not in {label.name.casefold() for label in dataset.labels.current()}:
             add_label(member, verdict.label)
+        shown = groups.naming_around(typical)
         answer, _ = state_rule(member, rule, verdict)
-        _retract_earlier_name(member, answer)
+        _retract_earlier_name(member, answer, shown)
         GroupName.objects.create(dataset=dataset, answer=answer, row=typical)
     return answer
 
@@ -146,9 +161,9 @@ def subset(dataset: Dataset, number: str) -> tuple[str, Rows]:
     return f"Group {number}", np.flatnonzero(np.frombuffer(grouping.by_row, np.uint8) == int(number))
 
 
-def _retract_earlier_name(member: Membership, answer: Answer) -> None:
-    """A new name for the same records replaces the expert's old one; the two would only contradict each other."""
+def _retract_earlier_name(member: Membership, answer: Answer, shown: Answer | None) -> None:
+    """A new name replaces the expert's own for the same rule, and the one `shown` on a group whose rule has moved."""
     named = member.dataset.group_names.values("answer")
     for earlier in member.dataset.answers.standing().filter(expert=member.user, id__in=named):
-        if earlier.is_about_same(answer):
+        if earlier == shown or earlier.is_about_same(answer):
             retract(member, earlier)

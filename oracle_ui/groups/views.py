@@ -23,7 +23,7 @@ from oracle_ui.labeling.serializers import verdict_of
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.pages import showing_refusals
 
-ON_A_CARD = 4  # columns
+ON_A_CARD = 3  # columns
 IN_A_TABLE = 30
 PAGE_SIZE = 20
 TO_START_FROM = 10
@@ -47,6 +47,7 @@ def groups(request: HttpRequest, member: Membership) -> HttpResponse:
         cards=[(cluster, tables[cluster.number], shares.get(cluster.number)) for cluster in found.clusters],
         contradictions=history.contradictions(member, found.stored),
         compared=member.dataset.pair_answers.counted().count(),
+        is_named=found.setup.can_learn and all(cluster.label for cluster in found.clusters),
         counts=range(2, min(MAX_GROUPS, member.dataset.rows) + 1),
     )
 
@@ -73,6 +74,7 @@ def one_group(request: HttpRequest, member: Membership, number: int) -> HttpResp
             table=display.typical_tables(found, IN_A_TABLE)[number],
             labels=found.setup.current_labels,
             steps=STEPS[:1:-1],
+            is_renaming=bool(cluster.naming and cluster.naming.expert_id == member.user_id),
         )
     return redirect("groups", member.dataset_id)
 
@@ -107,7 +109,6 @@ def same_kind(request: HttpRequest, member: Membership) -> HttpResponse:
         "groups/_pair.html",
         question=question,
         lines=lines,
-        differing=sum(line.stands_out for line in lines),
         answered=member.dataset.pair_answers.standing().filter(expert=member.user).count(),
     )
 

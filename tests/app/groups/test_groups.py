@@ -67,6 +67,27 @@ def test_a_name_goes_to_the_records_that_were_shown_even_if_the_groups_have_shif
     assert ward.expert.ok("get", f"{ward.api}answers/")["results"][0]["conditions"] == seen["conditions"]
 
 
+def test_renaming_replaces_a_name_whose_rule_has_since_moved(ward):
+    ward.settled()
+    ward.name(1, "young", conditions=[{"column": "age", "lte": 33}])
+    other = ward.name(2, "inflamed")
+    renamed = ward.name(1, "mild")
+    standing = ward.team.dataset.answers.standing().values_list("id", flat=True)
+    assert set(standing) == {other["id"], renamed["id"]}
+
+
+def test_naming_one_group_leaves_the_others_their_colours(ward):
+    def colours():
+        return [cluster.colour for cluster, *_ in ward.expert.get(f"{ward.pages}groups/").context["cards"]]
+
+    ward.settled()
+    before = colours()
+    ward.name(1, "young")
+    assert colours() == before
+    ward.name(3, "old")
+    assert len(set(colours())) == 3
+
+
 def test_a_refused_name_leaves_no_label_behind(ward):
     ward.settled()
     body = {"label": "none", "share": "usually", "conditions": [{"column": "age", "gte": 500}]}
@@ -145,7 +166,7 @@ def test_marks_rank_the_rest_for_their_owner_alone(ward):
         ("pair-answers/", {"rows": [3, 120], "same": True}),
         ("pair-answers/", {"rows": [3, 4]}),
         ("pair-answers/", [1]),
-        (f"groups/{10**30}/name/", {"label": "x", "share": "usually"}),
+        ("groups/99/name/", {"label": "x", "share": "usually"}),
         ("groups/1/name/", {"label": "x\0", "share": "usually"}),
         ("groups/1/name/", {"label": "x", "share": "usually", "conditions": []}),
     ],

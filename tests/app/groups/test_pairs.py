@@ -93,4 +93,4 @@ def test_differences_are_between_values_and_not_spellings(admin):
 
 def test_numbers_that_are_close_do_not_stand_out(admin):
     team = admin.upload("x\n" + "\n".join(map(str, range(100))))
-    assert [side_by_side(team.dataset, [50, row])[0].stands_out for row in (51, 70)] == [False, True]
+    assert [side_by_side(team.dataset, [50, row])[0].stands_out for row in (51, 75, 85)] == [False, False, True]

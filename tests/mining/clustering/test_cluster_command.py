@@ -27,6 +27,18 @@ def test_answers_typed_in_are_saved_undone_and_resumed(run):
     assert pd.read_csv("a.csv").same.tolist() == ["no", "?", "no"]
 
 
+def test_a_file_whose_only_answer_was_undone_can_be_resumed(run):
+    run("--ask", "2", "--answers", "a.csv", typed="y\nundo\nquit\n")
+    run("--ask", "1", "--answers", "a.csv", typed="n\n")
+    assert pd.read_csv("a.csv").same.tolist() == ["no"]
+
+
+def test_naming_groups_labels_every_record(run, three_kinds):
+    names = "--name 1 mild almost_always --name 2 =severe almost_always --name 3 mild almost_always"
+    assert "Labels: mild 120, =severe 60" in run(*names.split(), "-o", "out.csv").stdout
+    assert ((pd.read_csv("out.csv").label == "'=severe") == (three_kinds[1] == 1)).all()
+
+
 def test_contradictions_in_a_spreadsheet_of_answers_are_shown(run, tmp_path):
     (tmp_path / "a.csv").write_text("First;Second;Same\n0;1;Yes\n\n1;2;TRUE\n0;2;no\n")
     assert "Left out: rows 0 and 2 are different kinds" in run("--answers", "a.csv").stdout
@@ -45,6 +57,9 @@ def test_like_ranks_the_unmarked_records(run):
         (["--ignore", "bmi"], "no column “bmi”"),
         (["--output", "t.csv"], "different files"),
         (["--answers", "absent.csv"], "absent.csv"),
+        (["--name", "1", "a", "usually"], "two different names"),
+        (["--name", "1", "a", "usually", "--name", "9", "b", "usually"], "no group 9"),
+        (["--name", "1", "a", "usually", "--ask", "1"], "--ask first"),
         (["--like", "999"], "0 to 179"),
     ],
 )
