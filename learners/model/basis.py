@@ -1,61 +1,69 @@
-"""The functions of a record that the model adds up: column effects, main directions, bumps and answered rules."""
+"""What the model's features take from the pool alone: column effects, main directions and landmarks."""
 
-from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from learners.columns import Codes, Column, Floats, indicators, passing
+from learners.model.regression import inverse_root
 from learners.model.tuning import T
 from learners.pool import Pool
 from learners.rules import Rule
 from learners.rules.conditions import Mask
 
 MAX_EFFECTS = 900  # wide tables get fewer steps a column
+MAX_STEPS = 9
+LANDMARKS = 96
+NEIGHBOURS = 5  # records averaged into each landmark
+
+
+class Described(NamedTuple):
+    """One column, as tables with a row for each code."""
+
+    effects: Floats  # a trend and steps, or the values
+    variances: Floats  # each effect's prior variance
+    places: Floats  # coordinates for measuring distance
 
 
 class Basis:
-    """What the features take from the pool alone. Tables have one row for each code of each column, in turn.
+    """Tables have a row for each code of each column, in turn, so `indicators @ table` evaluates one on records.
 
     Attributes:
-        effects: (codes, features), each column's trend and steps, or its values.
-        owners: the column of each effect.
-        variances: each effect's prior variance.
-        directions: (effects, directions), the pool's principal components. Labels tend to follow them.
+        effects: (codes, effects), with their prior `variances` and the column that `owners` each.
+        directions: (codes, directions), principal components that labels are likely to follow.
         distances: (codes, landmarks), each column's part of the squared distance to each landmark.
     """
 
     def __init__(self, pool: Pool) -> None:
-        self.columns = pool.columns
-        count = max(len(self.columns), 1)
-        steps = int(np.clip(MAX_EFFECTS // count - 1, 1, T.nsteps))
+        self.columns, self.sampled = pool.columns, len(pool.sample)
+        count = len(self.columns)
+        steps = int(np.clip(MAX_EFFECTS // max(count, 1) - 1, 1, MAX_STEPS))
         described = [_describe(*pair, steps) for pair in zip(self.columns, pool.codes.T, strict=True)]
-        tables = [table for table, _, _ in described] or [np.zeros((0, 0))]
-        places = [place for _, _, place in described]
-        self.effects = sparse.block_diag(tables, format="csr", dtype=np.float32)
-        self.variances = np.concatenate([[], *(variances for _, variances, _ in described)]) / count
-        self.owners = np.repeat(np.arange(len(tables)), [table.shape[1] for table in tables])
-        self.code_owners = np.repeat(np.arange(len(self.columns)), [column.size for column in self.columns])
-        self.starts = np.searchsorted(self.code_owners, np.arange(len(self.columns) + 1))
-        self.sample = indicators(self.columns, pool.codes)
-        self._sample_effects = (self.sample @ self.effects).toarray()
-        self.directions = self._find_directions()
-        self._sample_linear = self.linear(self.sample)
-        self._places = places
-        self._landmarks = self._find_landmarks(pool)
-        self.distances = np.vstack(
-            [np.zeros((0, len(self._seeds))), *map(_squared_distances, places, self._landmarks)], dtype=np.float32
-        )
-        self._between = np.array([_squared_distances(marks, marks) for marks in self._landmarks], dtype=np.float32)
+        self.code_owners = np.repeat(np.arange(count), [column.size for column in self.columns])
+        self.owners = np.repeat(np.arange(count), [len(one.variances) for one in described])
+        self.effects = _side_by_side([one.effects for one in described])
+        self.variances = np.concatenate([[], *(one.variances / count for one in described)])
+
+        sample, places = indicators(self.columns, pool.codes), _side_by_side([one.places for one in described])
+        points = (sample @ places).toarray().astype(float)
+        self.directions = (places @ _directions(points)).astype(np.float32)
+        self._sample_linear = self.linear(sample)
+
+        seeds = pool.rng(3).permutation(len(points))[: T.marks]
+        nearest = np.argsort(_squared_distances(points[seeds], points), axis=1, kind="stable")[:, :NEIGHBOURS]
+        landmarks = [one.places[codes[nearest]].mean(axis=1) for one, codes in zip(described, pool.codes.T, strict=True)]
+        distances = (_squared_distances(one.places, marks) for one, marks in zip(described, landmarks, strict=True))
+        self.distances = np.vstack([np.zeros((0, len(seeds))), *distances], dtype=np.float32)
+        between = [_squared_distances(marks, marks) for marks in landmarks]
+        self._between = np.array(between).reshape(count, len(seeds), len(seeds))
         self.passes = lru_cache(maxsize=8192)(self._passes)
         self._condition_passes = lru_cache(maxsize=8192)(partial(passing, self.columns))
 
     def linear(self, records: sparse.csr_array) -> Floats:
         """Return the effects and directions of any records."""
-        effects = (records @ self.effects).toarray()
-        return np.hstack([effects, effects @ self.directions])
+        return np.hstack([(records @ self.effects).toarray(), records @ self.directions])
 
     def working_linear(self, records: sparse.csr_array) -> Floats:
         """Return the same, faster, for records that start with the sample."""
@@ -67,12 +75,10 @@ class Basis:
 
         The features are `exp(indicators @ first) @ second`.
         """
-        if not self.columns:
-            return self.distances, np.zeros((len(self._seeds),) * 2, dtype=np.float32)
-        weights = (relevance / relevance.sum() * T.width / 2).astype(np.float32)
-        kernel = np.exp(-np.tensordot(weights, self._between, 1).astype(float))
-        whitening = np.linalg.inv(np.linalg.cholesky(kernel + 1e-3 * np.eye(len(kernel)))).T
-        return -weights[self.code_owners, None] * self.distances, whitening.astype(np.float32)
+        weights = relevance / (relevance.sum() or 1) * T.width / 2
+        kernel = np.exp(-np.tensordot(weights, self._between, 1))
+        whitening = inverse_root(kernel + 1e-3 * np.eye(len(kernel))).T
+        return -weights.astype(np.float32)[self.code_owners, None] * self.distances, whitening.astype(np.float32)
 
     def _passes(self, rule: Rule) -> Mask | None:
         """Return the codes that a rule lets through, or None if the model's columns can't express it."""
@@ -83,56 +89,58 @@ class Basis:
             passes[self.code_owners == found[0]] &= found[1]
         return passes
 
-    def _find_directions(self) -> Floats:
-        scales = np.sqrt(self.variances).astype(np.float32)
-        count = min(T.npc, *self._sample_effects.shape)
-        if not count:
-            return np.zeros((0, 0), dtype=np.float32)
-        _, spreads, axes = randomized_svd(self._sample_effects * scales, count, random_state=0)
-        directions = scales[:, None] * axes.T * spreads**T.pcpow
-        return directions / np.sqrt(np.square(self._sample_effects @ directions).sum(axis=1).mean())
 
-    def _find_landmarks(self, pool: Pool) -> Sequence[Floats]:
-        """Return each column's part of the landmarks. Each is a mean of neighbours, so that none copies a record."""
-        self._seeds = pool.rng(3).permutation(len(pool.sample))[: T.marks]
-        parts = [place[codes] for place, codes in zip(self._places, pool.codes.T, strict=True)]
-        points = np.hstack([np.zeros((len(pool.sample), 0)), *parts])
-        nearest = np.argsort(_squared_distances(points[self._seeds], points), axis=1, kind="stable")[:, : T.near]
-        return [part[nearest].mean(axis=1) for part in parts]
+def _directions(points: Floats) -> Floats:
+    """Return the principal axes that are long, or along which records fall into two clumps, scaled by that promise."""
+    gram = points.T @ points if points.shape[1] <= len(points) else points @ points.T
+    spreads, axes = np.linalg.eigh(gram / len(points))
+    real = spreads > 1e-6 * spreads.max(initial=0)
+    spreads, axes = spreads[real], axes[:, real]
+    if not len(spreads):
+        return np.zeros((points.shape[1], 0))
+    axes = axes if len(axes) == points.shape[1] else points.T @ axes
+    axes = axes / (points @ axes).std(axis=0)
+    scores = points @ axes
+    squares = np.square(scores)
+    # Kurtosis less squared skewness is 1 for two points, 1.8 for an even spread and 3 for a bell.
+    clumping = (T.clumpat - np.square(squares).mean(axis=0) + (squares * scores).mean(axis=0) ** 2).clip(0)
+    promise = T.pc * spreads**T.pcpow / (spreads**T.pcpow).sum() + T.clump * clumping**2 / max((clumping**2).sum(), 1)
+    best = np.argsort(-promise)[: T.npc]
+    return axes[:, best] * np.sqrt(promise[best])
 
 
-def _describe(column: Column, codes: Codes, steps: int) -> tuple[Floats, Floats, Floats]:
-    """Return a column's effects by code, their prior variances, and each code's place for measuring distance."""
+def _describe(column: Column, codes: Codes, steps: int) -> Described:
     shares = np.bincount(codes, minlength=column.size) / len(codes)
-
-    def centred(table: Floats) -> Floats:
-        return table - shares @ table
+    values = (np.eye(column.size) - shares) * (shares > 0)[:, None]  # an unseen value says nothing
 
     def spread(table: Floats) -> float:
         return max(float(shares @ np.square(table).sum(axis=1)), 1e-9)
 
     if (positions := column.positions) is None:
-        values = centred(np.eye(column.size)[:, shares > 0])
-        values[shares == 0] = 0  # an unseen value says nothing
-        if values.shape[1] == 2:
-            values = values[:, :1] * 2**0.5
-        scale = max(spread(values), T.minspread)
-        return values, np.full(values.shape[1], T.cat / scale), values / scale**0.5
+        values = values[:, shares > 0]
+        values = values[:, :1] * 2**0.5 if values.shape[1] == 2 else values
+        values /= max(spread(values), T.minspread) ** 0.5
+        return Described(values, np.full(values.shape[1], T.cat), values)
     present = shares[:-1] / shares[:-1].sum()
-    ranks = present.cumsum() - present / 2
     scaled = positions / (np.abs(positions).max() or 1)
     deviations = scaled - present @ scaled
-    score = (deviations / (np.sqrt(present @ deviations**2) or 1)).clip(-3, 3)
-    mix = T.rankmix
-    trend = (1 - mix) * score + mix * (ranks - 0.5) * 12**0.5
+    scores = (deviations / (np.sqrt(present @ deviations**2) or 1)).clip(-3, 3)
+    ranks = (present.cumsum() - present / 2) * 12**0.5
+    trend = (1 - T.rankmix) * scores + T.rankmix * ranks
     trend = np.append(trend - present @ trend, 0)[:, None]
     trend /= spread(trend) ** 0.5
-    cuts = np.unique(np.searchsorted(present.cumsum(), (np.arange(steps) + 0.5) / steps).clip(0, len(present) - 2))
+    quantiles = (np.arange(steps) + 0.5) / steps
+    quantiles = (1 - T.tails) * quantiles + T.tails * (1 - np.cos(np.pi * quantiles)) / 2
+    cuts = np.unique(np.searchsorted(present.cumsum(), quantiles).clip(0, len(present) - 2))
     stairs = (np.arange(len(present))[:, None] > cuts).astype(float)
     stairs = np.vstack([stairs - present @ stairs, np.zeros(len(cuts))])
-    gap = centred(np.eye(column.size)[:, -1:])[:, : int(shares[-1] > 0)]
+    gap = values[:, -1:] if shares[-1] else values[:, :0]
     variances = [T.lin, *[T.step / spread(stairs)] * len(cuts), *[T.cat * T.gap] * gap.shape[1]]
-    return np.hstack([trend, stairs, gap]), np.array(variances), np.hstack([trend, gap])
+    return Described(np.hstack([trend, stairs, gap]), np.array(variances), np.hstack([trend, gap]))
+
+
+def _side_by_side(tables: list[Floats]) -> sparse.csr_array:
+    return sparse.csr_array(sparse.block_diag(tables or [np.zeros((0, 0))], dtype=np.float32))
 
 
 def _squared_distances(these: Floats, those: Floats) -> Floats:

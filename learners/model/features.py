@@ -22,27 +22,28 @@ class Features:
         groups: each feature's group: its column, or one of four more for the other kinds.
     """
 
-    def __init__(self, basis: Basis, records: sparse.csr_array, rules: Iterable[Rule]) -> None:
+    def __init__(self, basis: Basis, records: sparse.csr_array, rules: Iterable[Rule], relevance: Floats) -> None:
         self.basis, self._records = basis, records
         passes = [found for rule in rules if (found := basis.passes(rule)) is not None][:MAX_RULES]
         self._passes = np.array(passes, dtype=bool).reshape(len(passes), records.shape[1]).T
         covered = self._covered(records)
-        self._rule_means = covered.mean(axis=0)
+        self._rule_means = covered[: basis.sampled].mean(axis=0)
         counts = [basis.directions.shape[1], basis.distances.shape[1], len(passes), 1]
         self._stops = np.cumsum([len(basis.variances), *counts])
         self.bumps, self.rules = slice(*self._stops[1:3]), slice(*self._stops[2:4])
         self.groups = np.concatenate([basis.owners, np.repeat(len(basis.columns) + np.arange(4), counts)])
-        self.variances = T.scale * np.concatenate([basis.variances, np.repeat([T.pc, T.rbf, T.rule, T.icpt], counts)])
+        self.variances = T.scale * np.concatenate([basis.variances, np.repeat([1, T.rbf, T.rule, T.icpt], counts)])
         self.values = np.ones((records.shape[0], len(self.groups)), dtype=np.float32)
         self.values[:, : self.bumps.start] = basis.working_linear(records)
         self.values[:, self.rules] = covered - self._rule_means
-        self.focus(np.ones(len(basis.columns)))
+        self.focus(relevance)
 
     def focus(self, relevance: Floats) -> None:
         """Reshape the bumps so that they depend on each column as far as it is relevant."""
+        self.relevance = relevance
         self._exponents, self._whitening = self.basis.bumps(relevance)
         bumps = np.exp(self._records @ self._exponents) @ self._whitening
-        self._bump_means = bumps.mean(axis=0)
+        self._bump_means = bumps[: self.basis.sampled].mean(axis=0)
         self.values[:, self.bumps] = bumps - self._bump_means
 
     def of(self, records: sparse.csr_array) -> Floats:
@@ -58,7 +59,7 @@ class Features:
             columns=self.basis.columns,
             labels=labels,
             constant=constant[0] - self._bump_means @ bumps - self._rule_means @ rules,
-            effects=self.basis.effects @ (effects + self.basis.directions @ directions),
+            effects=self.basis.effects @ effects + self.basis.directions @ directions,
             exponents=self._exponents,
             bump_weights=self._whitening @ bumps,
             passes=self._passes,
@@ -75,15 +76,19 @@ class Relevance:
     def __init__(self, features: Features, scores: int) -> None:
         self._base, self._groups = features.variances, features.groups
         self._overall = 1.0
-        self.of_groups = np.ones(self._groups[-1] + 1)
+        self._of_groups = np.ones(self._groups[-1] + 1)
         self._of_weights = np.ones((scores, len(self._groups)))
         self._firmness = np.full(len(self._groups), T.nuf)
         self._firmness[features.bumps] = 1e6  # their order means nothing
         self._firmness[features.rules] = T.nur
 
     @property
+    def of_columns(self) -> Floats:
+        return self._of_groups[:-4].copy()
+
+    @property
     def variances(self) -> Floats:
-        return (self._base * self._overall * self.of_groups[self._groups] * self._of_weights).astype(np.float32)
+        return (self._base * self._overall * self._of_groups[self._groups] * self._of_weights).astype(np.float32)
 
     def learn(self, mean: Floats, explained: Floats) -> None:
         """Raise the variances of weights that moved further than the variance that the answers explained."""
@@ -92,7 +97,7 @@ class Relevance:
             np.bincount(self._groups, part.sum(axis=0)).astype(float) for part in (moved, known)
         )
         self._overall *= float(_step(self._overall, moved.sum(), known.sum(), T.nug) ** T.tstep)
-        self.of_groups *= _step(self.of_groups, group_moved, group_known, T.nu) ** T.astep
+        self._of_groups *= _step(self._of_groups, group_moved, group_known, T.nu) ** T.astep
         self._of_weights *= _step(self._of_weights, moved, known, self._firmness) ** T.astep
 
 

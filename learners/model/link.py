@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.columns import Floats
+from learners.model.groups import Groups
+from learners.model.regression import Covariance
 from learners.model.tuning import T
 
 Positions = NDArray[np.intp]
@@ -18,7 +20,7 @@ def contrasts(labels: int) -> Floats:
 
 def softmax(logits: Floats) -> Floats:
     """Take (labels, records): reducing over the long axis is many times faster."""
-    odds = np.exp(logits - logits.max(axis=0))
+    odds = np.exp((logits - logits.max(axis=0)).clip(-30))  # smaller odds turn subnormal in products, which is slow
     return odds / odds.sum(axis=0)
 
 
@@ -28,30 +30,27 @@ class Belief:
     Args:
         features: (records, features).
         mean: (scores, features), the weights' mean.
-        prior: (scores, features), their prior variances.
-        learned: (rank, scores, features). The weights' covariance is `diag(prior) - learned.T @ learned`.
+        earlier: the last round's `variance`, which this one moves only part of the way from.
+
+    Attributes:
+        variance: of the log-odds between each record's two likeliest labels.
+        logits, probabilities: (labels, records).
     """
 
     def __init__(
-        self, features: Floats, labels: int, mean: Floats, prior: Floats, learned: Floats, earlier: Floats | None = None
+        self, features: Floats, labels: int, mean: Floats, covariance: Covariance, earlier: Floats | None = None
     ) -> None:
-        self.features, self.contrasts = features, contrasts(labels)
-        self.mean, self.prior, self.learned = mean, prior, learned
-        self.logits = self.contrasts @ mean @ features.T  # (labels, records)
+        self.features, self.contrasts, self.mean, self.covariance = features, contrasts(labels), mean, covariance
+        self.logits = self.contrasts @ (mean @ features.T)
         self.variance = self._margin_variance().clip(1e-4)
         if earlier is not None:
             self.variance = self.variance**T.vdamp * earlier ** (1 - T.vdamp)
-        self.softness = 1 / np.sqrt(
-            1 + np.pi / 8 * T.vs * self.variance
-        )  # MacKay's approximation of the mean of a logistic
+        self.softness = 1 / np.sqrt(1 + np.pi / 8 * T.vs * self.variance)  # MacKay's mean of a logistic
         self.probabilities = softmax(self.logits * self.softness)
 
     @cached_property
     def rivals(self) -> tuple[Positions, Positions]:
         """Each record's likeliest label and its runner-up."""
-        if len(self.logits) == 2:
-            first = (self.logits[1] > self.logits[0]).astype(np.intp)
-            return first, 1 - first
         first = self.logits.argmax(axis=0)
         return first, np.where(np.arange(len(self.logits))[:, None] == first, -np.inf, self.logits).argmax(axis=0)
 
@@ -61,38 +60,30 @@ class Belief:
         both = self.probabilities * (1 - self.probabilities)
         return both * (1 - both * self.softness**2 * self.variance).clip(0.1)
 
-    def slopes(self, label: int) -> Floats:
-        """Return how each record's probability of a label moves with each score, shaped (scores, records)."""
-        away = self.contrasts[label][:, None] - self._centre
-        return away * (self.softness * self.probabilities[label])
-
-    def shares(self, members: Floats, labels: Positions) -> tuple[Floats, Floats]:
-        """Return groups' expected shares of their labels, and the gradients, shaped (groups, scores * features)."""
-        expected = np.einsum("gr,gr->g", members, self.probabilities[labels])
+    def slopes(self, labels: Positions, rows: Positions) -> Floats:
+        """Return how each record's probability of its label moves with each score, shaped (scores, rows)."""
+        chances = self.probabilities[labels, rows]
         if len(self.mean) == 1:
-            return expected, (members * self.slopes(1)) @ self.features * (2 * labels[:, None] - 1).astype(np.float32)
-        slopes = {label: self.slopes(label) for label in set(labels.tolist())}
-        gradients = np.empty((len(members), *self.mean.shape), dtype=np.float32)
-        for index, (group, label) in enumerate(zip(members, labels.tolist(), strict=True)):
-            rows = np.flatnonzero(group > 0)
-            gradients[index] = (slopes[label][:, rows] * group[rows]) @ self.features[rows]
-        return expected, gradients.reshape(len(members), self.mean.size)
+            return (self.softness[rows] * chances * (1 - chances) * (2 * labels - 1).astype(np.float32))[None]
+        away = self.contrasts.T[:, labels] - (self.contrasts.T @ self.probabilities)[:, rows]
+        return away * (self.softness[rows] * chances)
 
-    @cached_property
-    def _centre(self) -> Floats:
-        return self.contrasts.T @ self.probabilities
+    def shares(self, groups: Groups, labels: Positions) -> tuple[Floats, Floats]:
+        """Return groups' expected shares of their labels, and the gradients, shaped (groups, weights)."""
+        labels = labels[groups.owners]
+        gradients = groups.weighted_means(self.slopes(labels, groups.rows), self.features)
+        return groups.means(self.probabilities[labels, groups.rows]), gradients.reshape(-1, self.mean.size)
 
     def _margin_variance(self) -> Floats:
-        """Return the variance of the log-odds between each record's two likeliest labels."""
-        prior = self.prior @ np.square(self.features).T
+        prior = self.covariance.prior.reshape(self.mean.shape) @ np.square(self.features).T
+        learned = self.covariance.learned.reshape(-1, *self.mean.shape)
         if len(self.mean) == 1:
-            projected = self.features @ self.learned[:, 0].T
+            projected = self.features @ learned[:, 0].T
             return prior[0] - np.einsum("rk,rk->r", projected, projected)
-        projected = np.zeros((len(self.features), len(self.learned)), dtype=np.float32)
-        first, second = self.rivals
+        projected = np.zeros((len(self.features), len(learned)), dtype=np.float32)
         for label in range(len(self.mean)):
-            sign = (first == label).astype(np.float32) - (second == label)
-            rows = np.flatnonzero(sign)
-            projected[rows] += self.features[rows] @ self.learned[:, label].T * sign[rows, None]
-        records = np.arange(len(first))
+            for rival, sign in zip(self.rivals, (1, -1), strict=True):
+                rows = np.flatnonzero(rival == label)
+                projected[rows] += sign * (self.features[rows] @ learned[:, label].T)
+        (first, second), records = self.rivals, np.arange(len(projected))
         return (prior[first, records] + prior[second, records] - np.einsum("rk,rk->r", projected, projected)) / 2

@@ -16,6 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from learners.columns import Categories, Column, Floats, Keyword, Numbers, encode
+from learners.decision import decide
 from learners.model.scorer import Scorer
 from learners.tables import ColumnFormat, Kind, as_kind, infer_columns, typed_frame
 
@@ -98,10 +99,8 @@ class Model:
 
     def decide(self, probabilities: Floats) -> tuple[NDArray[np.object_], Floats]:
         """Apply the decision rule. Return the labels, and the probability of the label chosen before the floor."""
-        chosen = (probabilities if self.weights is None else probabilities * self.weights).argmax(axis=1)
-        confidences = probabilities[np.arange(len(chosen)), chosen]
-        names = np.array([*self.labels, None], dtype=object)
-        return names[np.where(confidences < self.floor, -1, chosen)], confidences
+        chosen, confidences = decide(probabilities, self.weights or 1, self.floor)
+        return np.array([*self.labels, None], dtype=object)[chosen], confidences
 
     def with_labels(self, names: Sequence[str] | Mapping[str, str]) -> Self:
         """Return the same model with other names for its labels: in order, or by their present names."""

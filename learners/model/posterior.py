@@ -3,86 +3,111 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import brentq
 
 from learners.columns import Floats, indicators
 from learners.model.basis import Basis
 from learners.model.evidence import Evidence
 from learners.model.features import Features, Relevance
 from learners.model.link import Belief, contrasts, softmax
-from learners.model.regression import Regression
+from learners.model.regression import ByObservations, ByWeights, Covariance, Regression
 from learners.model.scorer import Scorer
 from learners.model.testimony import Testimony
 from learners.model.tuning import T
 from learners.rules import Rule
 
+FEW = 400  # observations up to which they are solved for directly, whatever the number of weights
+ROUND_WORK = 3e6  # observations times weights, over all rounds, past which rounds are dropped
+MIN_ROUNDS = 5
+
 
 class Posterior:
-    """Each round makes shares linear in the weights around the current belief, then regresses on the answers."""
+    """Each round makes shares linear in the weights around the current belief, then regresses on the answers.
 
-    def __init__(self, basis: Basis, evidence: Evidence, labels: int) -> None:
-        self.evidence, self.labels = evidence, labels
+    Args:
+        earlier: a fit to many known labels, to start from. Its relevances stand, and it is never fitted again.
+    """
+
+    def __init__(self, basis: Basis, evidence: Evidence, labels: int, earlier: "Posterior | None" = None) -> None:
+        self.evidence, self.labels, self._adapting = evidence, labels, earlier is None
         subjects = dict.fromkeys(told.subject for told in evidence.told)
         rules = [subject for subject in subjects if isinstance(subject, Rule) and subject.conditions]
-        self.features = Features(basis, indicators(basis.columns, evidence.codes), rules)
+        focus = np.ones(len(basis.columns)) if earlier is None else earlier.features.relevance
+        self.features: Features = Features(basis, indicators(basis.columns, evidence.codes), rules, focus)
         self.testimony = Testimony(evidence, labels)
         self._relevance = Relevance(self.features, contrasts(labels).shape[1])
-        prior = self._relevance.variances
-        nothing = np.zeros((0, *prior.shape), dtype=np.float32)
-        self.belief = Belief(self.features.values, labels, np.zeros_like(prior), prior, nothing)
-        for number in range(T.its if evidence.told else 0):
-            self._round(number)
+        self._centre, self._before = self._start(earlier)
+        self.belief: Belief = Belief(self.features.values, labels, self._centre, self._before)
+        if evidence.told:
+            self._rounds = int(np.clip(ROUND_WORK / (len(evidence.told) * self._centre.size), MIN_ROUNDS, T.its))
+            for number in range(self._rounds):
+                self._round(number)
 
     @cached_property
     def sharpness(self) -> float:
         """The one factor on all scores that makes them as confident, on average, as the belief with its doubts."""
-        wanted = float(self.belief.probabilities.max(axis=0).mean())
-
-        def excess(factor: float) -> float:
-            return float(softmax(self.belief.logits * factor).max(axis=0).mean()) - wanted
-
-        return (
-            brentq(excess, 1e-3, 1, rtol=1e-3) if excess(1e-3) < 0 < excess(1) else float(self.belief.softness.mean())
-        )
+        wanted, low, high = self.belief.probabilities.max(axis=0).mean(), 0.0, 1.0
+        for _ in range(10):
+            middle = (low + high) / 2
+            too_soft = softmax(self.belief.logits * middle).max(axis=0).mean() < wanted
+            low, high = (middle, high) if too_soft else (low, middle)
+        return high * T.sharp
 
     @cached_property
     def scorer(self) -> Scorer:
         return self.features.scorer(self.belief.mean * self.sharpness, self.labels)
 
+    def _start(self, earlier: "Posterior | None") -> tuple[Floats, Covariance]:
+        """Return the weights' mean and covariance before the evidence."""
+        prior = self._relevance.variances
+        centre, learned = np.zeros_like(prior), np.zeros((0, *prior.shape), dtype=np.float32)
+        if earlier is not None:
+            shared = np.delete(np.arange(prior.shape[1]), self.features.rules)
+            known = earlier.belief.covariance
+            learned = np.zeros((len(known.learned), *prior.shape), dtype=np.float32)
+            centre[:, shared], prior[:, shared] = earlier.belief.mean, known.prior.reshape(len(prior), -1)
+            learned[:, :, shared] = known.learned.reshape(len(learned), len(prior), -1)
+        return centre, Covariance(prior.ravel(), learned.reshape(-1, prior.size))
+
     def _round(self, number: int) -> None:
-        belief, testimony, prior = self.belief, self.testimony, self._relevance.variances
-        start = self._refocus() if number in T.rekernel else belief.mean
-        expected, gradients = belief.shares(self.evidence.members, self.evidence.labels)
-        offsets = expected - gradients @ start.ravel()
-        self.regression = Regression(gradients, prior.ravel(), self._scatter())
-        for inner in range(T.inner):
-            residuals, variances = self.regression.solve(testimony.targets - offsets, testimony.variances)
+        belief, testimony = self.belief, self.testimony
+        start = self._refocus() if self._adapting and number in T.rekernel else belief.mean
+        expected, gradients = belief.shares(self.evidence.groups, self.evidence.labels)
+        offsets = expected - gradients @ (start - self._centre).ravel()
+        self.regression = regression = self._regression(gradients)
+        for inner in range(T.inner if len(gradients) <= FEW else 1):
+            residuals, variances = regression.solve(testimony.targets - offsets, testimony.variances)
             if number >= 2 and not inner:
                 testimony.judge(testimony.targets - residuals, variances)
             testimony.revise(testimony.targets - residuals, variances, doubting=number >= T.slipfrom)
-        self.regression.solve(testimony.targets - offsets, testimony.variances)
-        mean, learned = self.regression.mean().reshape(prior.shape), self.regression.learned().reshape(-1, *prior.shape)
+        if len(gradients) <= FEW:  # for many, the revision waits for the next round
+            regression.solve(testimony.targets - offsets, testimony.variances)
+        mean, covariance = self._centre + regression.mean().reshape(start.shape), regression.covariance()
+        # The linear approximation holds only nearby, so no round moves the log-odds far.
         moves = np.abs((mean - start) @ belief.features.T * belief.softness).max(axis=0)
         step = min(T.damp if number else 1, T.trust / (float(np.sqrt(np.mean(moves**2))) + 1e-9))
         earlier = belief.variance if number else None
-        self.belief = Belief(belief.features, self.labels, start + step * (mean - start), prior, learned, earlier)
-        if T.afrom <= number < T.its - T.aend:
-            self._relevance.learn(mean, np.square(learned).sum(axis=0))
+        self.belief = Belief(belief.features, self.labels, start + step * (mean - start), covariance, earlier)
+        if self._adapting and T.afrom <= number < self._rounds - T.aend:
+            self._relevance.learn(mean, np.einsum("rw,rw->w", covariance.learned, covariance.learned).reshape(mean.shape))
+            self._before = self._before._replace(prior=self._relevance.variances.ravel())
 
     def _refocus(self) -> Floats:
         """Reshape the bumps by the columns' relevance. Return the weights that come closest to the same scores."""
         mean, bumps = self.belief.mean.copy(), self.features.bumps
         scores = self.features.values[:, bumps] @ mean[:, bumps].T
-        self.features.focus(self._relevance.of_groups[:-4] ** T.kpow)
+        self.features.focus(self._relevance.of_columns**T.kpow)
         values = self.features.values[:, bumps]
         mean[:, bumps] = np.linalg.solve(values.T @ values + 0.01 * np.eye(values.shape[1]), values.T @ scores).T
         return mean
 
-    def _scatter(self) -> Floats:
-        """Return the covariance of shares that no weights explain. Groups share it as far as they share records."""
-        members, labels = self.evidence.members, self.evidence.labels
-        scatter = self.belief.scatter[labels]
-        spread = members * np.sqrt(scatter)
+    def _regression(self, gradients: Floats) -> Regression:
+        """Shares also scatter in ways that no weights explain, and together as far as their groups share records."""
+        groups, labels = self.evidence.groups, self.evidence.labels
+        scatter = self.belief.scatter[labels[groups.owners], groups.rows]
+        mean_scatter = groups.means(scatter)
+        misfit = 4 * T.floor**2 * mean_scatter + 1e-5
+        if len(gradients) > max(FEW, gradients.shape[1]):
+            return ByWeights(gradients, self._before, mean_scatter / groups.sizes + misfit)
+        spread = groups.matrix(np.sqrt(scatter))
         alike = np.where(labels[:, None] == labels, 1, -1 / (self.labels - 1))
-        misfit = 4 * T.floor**2 * np.einsum("gr,gr->g", members, scatter) + 1e-5
-        return T.res * spread @ spread.T * alike + np.diag(misfit)
+        return ByObservations(gradients, self._before, T.res * spread @ spread.T * alike + np.diag(misfit))

@@ -1,5 +1,7 @@
 """Why the model says what it says: by answer and by column."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,8 @@ from learners.model.link import contrasts, softmax
 from learners.model.posterior import Posterior
 from learners.model.scorer import Scorer
 
+MAX_REFITS = 40
+REFIT_WORK = 1e9  # weights times records times answers, over all refits: about a second
 STAND_INS = 16  # values that stand for a column's spread
 CELLS = 3_000_000  # scored to rank the columns
 
@@ -25,21 +29,49 @@ class Explanation(NamedTuple):
     columns: dict[str, Floats]
 
 
-def pushes(posterior: Posterior, codes: Codes) -> Floats:
-    """Return how much each piece of evidence adds to one record's probabilities, shaped (evidence, labels)."""
-    features = posterior.features.of(indicators(posterior.features.basis.columns, codes))[0] * posterior.sharpness
-    scores, to_logits = posterior.belief.mean @ features, contrasts(posterior.labels)
-    without = scores - _influences(posterior) @ features
-    return softmax(to_logits @ scores) - softmax(to_logits @ without.T).T
+class LeavingOut:
+    """What the model would say without each piece of evidence.
 
+    The linear estimate misses an answer that the model has come to take for granted, such as the only one that names
+    a label. So as many as are affordable are fitted again, those likeliest to matter first.
 
-def reach(posterior: Posterior, records: int) -> Floats:
-    """Return the share of the first `records` working records whose label each piece of evidence decides."""
-    belief = posterior.belief
-    features, logits = belief.features[:records], belief.logits[:, :records]
-    labels = logits.argmax(axis=0)
-    withouts = (logits - belief.contrasts @ influence @ features.T for influence in _influences(posterior))
-    return np.array([np.mean(without.argmax(axis=0) != labels) for without in withouts])
+    Args:
+        refit: fits the model without the evidence at a position.
+    """
+
+    def __init__(self, posterior: Posterior, refit: Callable[[int], Posterior]) -> None:
+        self._posterior, self._without = posterior, cache(lambda place: refit(place).scorer)
+        count, belief = len(posterior.evidence.told), posterior.belief
+        self._refits = int(REFIT_WORK / (belief.mean.size * len(belief.features) * (count + 30)))
+        self._refits = min(self._refits, MAX_REFITS)
+        shape = count, *belief.mean.shape
+        self._influences = posterior.regression.influences().reshape(shape) if count else np.zeros(shape)
+
+    def pushes(self, codes: Codes, covering: Sequence[bool]) -> Floats:
+        """Return how much each adds to one record's probabilities, shaped (evidence, labels)."""
+        posterior = self._posterior
+        features = posterior.features.of(indicators(posterior.scorer.columns, codes))[0] * posterior.sharpness
+        scores, to_logits = posterior.belief.mean @ features, posterior.belief.contrasts
+        without = softmax(to_logits @ (scores - self._influences @ features).T).T
+        [now] = posterior.scorer.probabilities(codes)
+        for place in self._likeliest(np.abs(now - without).sum(axis=1) + covering):
+            without[place] = self._without(place).probabilities(codes)[0]
+        return now - without
+
+    def reach(self, sample: Codes) -> Floats:
+        """Return the share of the sample's labels that each decides."""
+        belief, sizes = self._posterior.belief, self._posterior.evidence.groups.sizes
+        features, logits = belief.features[: len(sample)], belief.logits[:, : len(sample)]
+        labels = logits.argmax(axis=0)
+        withouts = (logits - belief.contrasts @ influence @ features.T for influence in self._influences)
+        reach = np.array([np.mean(without.argmax(axis=0) != labels) for without in withouts])
+        for place in self._likeliest(reach + sizes / len(sample) / 50):
+            without = self._without(place).probabilities(sample)
+            reach[place] = np.mean((without.argmax(axis=1) != labels) | (np.ptp(without, axis=1) == 0))
+        return reach
+
+    def _likeliest(self, scores: Floats) -> list[int]:
+        return np.argsort(-scores, kind="stable")[: self._refits].tolist()
 
 
 def contributions(scorer: Scorer, codes: Codes, sample: Codes) -> dict[str, Floats]:
@@ -64,11 +96,6 @@ def importance(scorer: Scorer, sample: Codes, rng: np.random.Generator) -> dict[
         changes[index] = np.abs(scorer.probabilities(shuffled) - before).mean() + 1e-12
     shares = {name: float(share) for name, share in _by_name(scorer, changes / changes.sum()).items()}
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
-
-
-def _influences(posterior: Posterior) -> Floats:
-    shape = len(posterior.evidence.told), *posterior.belief.mean.shape
-    return posterior.regression.influences().reshape(shape) if shape[0] else np.zeros(shape)
 
 
 def _by_name(scorer: Scorer, values: Floats) -> dict[str, Floats]:

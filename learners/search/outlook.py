@@ -6,9 +6,10 @@ import numpy as np
 
 from learners.columns import Floats
 from learners.model import shares
+from learners.model.groups import Groups
 from learners.model.link import Positions
 from learners.model.posterior import Posterior
-from learners.model.regression import inverse_root
+from learners.model.regression import ByObservations, inverse_root
 from learners.model.tuning import T
 from learners.pool import Pool, Rows
 
@@ -26,15 +27,14 @@ class Outlook:
     def __init__(self, posterior: Posterior, pool: Pool, waiting: Sequence[tuple[Rows, int]]) -> None:
         self.belief = belief = posterior.belief
         self._noise = max(posterior.testimony.noise, T.anoise)
-        self._prior, self._learned = belief.prior.ravel(), belief.learned.reshape(-1, belief.prior.size)
+        self._covariance, self._records = belief.covariance, np.arange(len(belief.features))
         if waiting:
-            members, labels = self._members([rows for rows, _ in waiting]), np.array([label for _, label in waiting])
-            gradients = belief.shares(members, labels)[1]
-            spread = self._covariance(gradients)
-            own = np.einsum("gw,gw->g", gradients * self._prior, gradients) * 1e-4  # outweighs rounding
-            noise = (members**2 * belief.scatter[labels]).sum(axis=1) + TYPICAL_NOISE + own
-            root = inverse_root(spread @ gradients.T + np.diag(noise).astype(float))
-            self._learned = np.vstack([self._learned, root.astype(np.float32) @ spread])
+            groups = Groups([rows for rows, _ in waiting], len(self._records))
+            labels = np.array([label for _, label in waiting])
+            noise = self._scatter(groups, labels) + TYPICAL_NOISE
+            foreseen = ByObservations(belief.shares(groups, labels)[1], self._covariance, np.diag(noise))
+            foreseen.solve(np.zeros(len(labels)), np.zeros(len(labels)))
+            self._covariance = foreseen.covariance()
         self._stakes = self._find_stakes(len(pool.sample))
         first, second = belief.rivals
         self._margins = ((belief.contrasts[first] - belief.contrasts[second]).T * self._stakes**0.5).astype(np.float32)
@@ -48,7 +48,7 @@ class Outlook:
 
     def summands(self, label: int) -> Floats:
         """Return, for each record, numbers whose totals over a group are enough for `rough_worth`. The first is 1."""
-        moves = self._at_records(self.belief.slopes(label), self._axes)
+        moves = self._at_records(self.belief.slopes(np.full(len(self._records), label), self._records), self._axes)
         chance = self.belief.probabilities[label]
         rest = (chance * (1 - chance) - np.square(moves).sum(axis=1)).clip(self.belief.scatter[label])
         return np.column_stack([np.ones_like(chance), chance, rest, moves])
@@ -63,13 +63,12 @@ class Outlook:
         worth[best] = taught[best] * self._grip(totals[best, 1] / sizes[best], variances[best], sizes[best])
         return worth
 
-    def worth(self, groups: Sequence[Rows]) -> tuple[Floats, Positions]:
+    def worth(self, candidates: Sequence[Rows]) -> tuple[Floats, Positions]:
         """Return what asking about each group is worth, and the label to propose."""
-        members, sizes = self._members(groups), np.array([len(rows) for rows in groups])
-        labels = (members @ self.belief.probabilities.T).argmax(axis=1)
-        expected, gradients = self.belief.shares(members, labels)
-        spread = self._covariance(gradients)
-        scatter = (members**2 * self.belief.scatter[labels]).sum(axis=1) * (1 + 4 * T.floor**2 * sizes)
+        groups = Groups(candidates, len(self._records))
+        sizes, labels = groups.sizes, groups.means(self.belief.probabilities[:, groups.rows]).argmax(axis=0)
+        expected, gradients = self.belief.shares(groups, labels)
+        spread, scatter = self._covariance.times(gradients), self._scatter(groups, labels)
         variances = (spread * gradients).sum(axis=1).clip(0) + scatter + 1e-5
         if T.myopic:
             b = self.belief
@@ -109,17 +108,18 @@ class Outlook:
     def _find_axes(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Return the independent changes of weights that move the staked margins most, and by how much."""
         probes: Floats = rng.standard_normal((len(self._stakes), min(T.rank, len(self._stakes))), dtype=np.float32)
-        probes = self._at_records(self._margins, self._covariance(self._at_weights(probes))).astype(float)
+        probes = self._at_records(self._margins, self._covariance.times(self._at_weights(probes))).astype(float)
         gram = probes.T @ probes
         probes = probes @ inverse_root(gram + np.eye(len(gram)) * (1e-9 * gram.trace() + 1e-30)).T
         gradients = self._at_weights(probes.astype(np.float32))
-        spread = self._covariance(gradients)
+        spread = self._covariance.times(gradients)
         strengths, turn = np.linalg.eigh((spread @ gradients.T).astype(float))
         strengths = strengths.clip(abs(strengths.max()) * 1e-5 + 1e-20)
         return ((turn / np.sqrt(strengths)).T @ spread).astype(np.float32), strengths.astype(np.float32)
 
-    def _covariance(self, gradients: Floats) -> Floats:
-        return gradients * self._prior - gradients @ self._learned.T @ self._learned
+    def _scatter(self, groups: Groups, labels: Positions) -> Floats:
+        scatter = groups.means(self.belief.scatter[labels[groups.owners], groups.rows])
+        return scatter * (1 / groups.sizes + 4 * T.floor**2)
 
     def _at_records(self, slopes: Floats, changes: Floats) -> Floats:
         """Return what changes of weights do to each record's sum of scores times `slopes`: (records, changes)."""
@@ -132,9 +132,3 @@ class Outlook:
 
     def _at_weights(self, probes: Floats) -> Floats:
         return np.hstack([(probes * margin[:, None]).T @ self.belief.features for margin in self._margins])
-
-    def _members(self, groups: Sequence[Rows]) -> Floats:
-        members = np.zeros((len(groups), len(self.belief.features)), dtype=np.float32)
-        for index, rows in enumerate(groups):
-            members[index, rows] = 1 / len(rows)
-        return members
