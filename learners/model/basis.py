@@ -53,7 +53,9 @@ class Basis:
 
         seeds = pool.rng(3).permutation(len(points))[: T.marks]
         nearest = np.argsort(_squared_distances(points[seeds], points), axis=1, kind="stable")[:, :NEIGHBOURS]
-        landmarks = [one.places[codes[nearest]].mean(axis=1) for one, codes in zip(described, pool.codes.T, strict=True)]
+        landmarks = [
+            one.places[codes[nearest]].mean(axis=1) for one, codes in zip(described, pool.codes.T, strict=True)
+        ]
         distances = (_squared_distances(one.places, marks) for one, marks in zip(described, landmarks, strict=True))
         self.distances = np.vstack([np.zeros((0, len(seeds))), *distances], dtype=np.float32)
         between = [_squared_distances(marks, marks) for marks in landmarks]

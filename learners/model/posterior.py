@@ -88,7 +88,9 @@ class Posterior:
         earlier = belief.variance if number else None
         self.belief = Belief(belief.features, self.labels, start + step * (mean - start), covariance, earlier)
         if self._adapting and T.afrom <= number < self._rounds - T.aend:
-            self._relevance.learn(mean, np.einsum("rw,rw->w", covariance.learned, covariance.learned).reshape(mean.shape))
+            self._relevance.learn(
+                mean, np.einsum("rw,rw->w", covariance.learned, covariance.learned).reshape(mean.shape)
+            )
             self._before = self._before._replace(prior=self._relevance.variances.ravel())
 
     def _refocus(self) -> Floats:

@@ -8,7 +8,11 @@ from learners import SURPRISING, Answer, Learner, Question, Rule
 from learners.simulation import CountingExpert, RandomExpert, interview
 
 LABELS = ["ill", "well"]
-RULES = [("aged 50 or over and pain is moderate or severe", "ill"), ("aged under 50", "well"), ("pain is none or mild", "well")]
+RULES = [
+    ("aged 50 or over and pain is moderate or severe", "ill"),
+    ("aged under 50", "well"),
+    ("pain is none or mild", "well"),
+]
 
 
 def told(pool, rules=RULES, **options):
@@ -49,7 +53,9 @@ def test_four_labels_are_told_apart(patients):
 def test_keywords_and_dates_are_asked_about_and_learned():
     rng = np.random.default_rng(0)
     notes = [" ".join(rng.choice(["knee", "swollen", "stiff", "walks", "rests", "sore"], 3)) for _ in range(300)]
-    pool = pd.DataFrame({"note": notes, "seen": pd.Timestamp("2022-01-01") + pd.to_timedelta(rng.integers(0, 1000, 300), "D")})
+    pool = pd.DataFrame(
+        {"note": notes, "seen": pd.Timestamp("2022-01-01") + pd.to_timedelta(rng.integers(0, 1000, 300), "D")}
+    )
     truth = np.where(pool["note"].str.contains("swollen") & (pool["seen"] >= "2023-01-01"), "ill", "well")
     learner, questions = interviewed(pool, truth, 20, text=["note"])
     conditions = [condition for question in questions for condition in question.conditions]

@@ -20,7 +20,9 @@ def first_rule(patients, **parts):
 def test_agq_keeps_exact_values_of_the_columns_that_matter(patients):
     rule = first_rule(patients)
     assert rule.columns <= {"age", "pain"}
-    assert all(len({*one.to_dict().get("in", []), *getattr(one, "bounds", {}).values()}) == 1 for one in rule.conditions)
+    assert all(
+        len({*one.to_dict().get("in", []), *getattr(one, "bounds", {}).values()}) == 1 for one in rule.conditions
+    )
 
 
 def test_agq_plus_widens_them_within_one_label(patients):
@@ -43,7 +45,9 @@ def test_overlapping_intervals_get_a_parent():
 @pytest.mark.parametrize("classifier", [KNeighborsClassifier(), LinearSVC()])
 def test_any_classifier_serves(patients, classifier):
     pool, truth = patients
-    learner = Learner(pool, ["ill", "well"], known=[*truth[:200], *[None] * 200], strategy=Published(classifier=classifier))
+    learner = Learner(
+        pool, ["ill", "well"], known=[*truth[:200], *[None] * 200], strategy=Published(classifier=classifier)
+    )
     learner.tell(Rule.parse("aged under 50", pool), Answer("ill", "rarely"))
     assert learner.ask().rule
     assert np.mean(learner.predict(pool) == truth) > 0.8
