@@ -35,7 +35,8 @@ def blur(edge: Floats, noise: Floats | float) -> Floats:
 
 def update(mean: Floats, variance: Floats, low: Floats, high: Floats, noise: Floats | float) -> Update:
     below, above = np.sqrt(variance + blur(low, noise)), np.sqrt(variance + blur(high, noise))
-    start, end = ((low - mean) / below).clip(-9, 9), ((high - mean) / above).clip(-9, 9)
+    start, end = ((low - mean) / below).clip(-9, 8), ((high - mean) / above).clip(-8, 9)
+    end = np.maximum(end, start + 0.02)  # far away, edges with different blurs would cross
     chance = np.where(start > 0, ndtr(-start) - ndtr(-end), ndtr(end) - ndtr(start)).clip(1e-30)
     at_start, at_end = density(start) / below / chance, density(end) / above / chance
     pull = at_start - at_end

@@ -26,7 +26,7 @@ class Testimony:
     def __init__(self, evidence: Evidence, labels: int) -> None:
         self._low, self._high = (shares.edges(bound, evidence.sizes) for bound in (evidence.low, evidence.high))
         self._judged = evidence.sizes > 1  # one record's label is named, not estimated
-        self._weights = evidence.weights
+        self._weights, self._sureness = evidence.weights, evidence.weights.clip(max=1) ** 0.5
         self._by_luck = np.where(self._judged, (evidence.high - evidence.low).clip(max=0.2), 1 / labels)
         self.experts = list(dict.fromkeys(evidence.experts))
         self._authors = np.array([self.experts.index(expert) for expert in evidence.experts], dtype=np.intp)
@@ -44,6 +44,7 @@ class Testimony:
     def judge(self, mean: Floats, variance: Floats) -> None:
         """Estimate noise and slips, given each share's mean and variance according to the other answers."""
         chances = shares.update(mean, variance, self._low, self._high, NOISES[:, None] * self._judged).chance
+        chances = self._sureness * chances + (1 - self._sureness) * self._by_luck  # a wrong guess is no slip
         slips = self.slips[self._authors]
         fits = np.log((1 - slips) * chances + slips * self._by_luck).sum(axis=1)
         belief = _normalised(fits - np.log(NOISES / T.noise) ** 2 / 2 / T.learn_noise**2)
@@ -56,11 +57,11 @@ class Testimony:
         """Match each observation to what its answer adds to the others'. If `doubting`, it may be a slip."""
         variance = np.maximum(variance, np.square((mean - mean.clip(self._low, self._high)) / 6))
         self.chances, pull, grip = shares.update(mean, variance, self._low, self._high, self.noise * self._judged)
-        sound = (1 - self.slips[self._authors]) * self._weights.clip(max=1) ** 0.25
-        genuine = sound * (self.chances + (0 if doubting else T.benefit))
+        sound = (1 - self.slips[self._authors]) * self._sureness
+        genuine = sound * (self.chances + (0 if doubting else T.benefit * self._sureness**4))
         trust = genuine / (genuine + (1 - sound) * self._by_luck)
         pull, grip = trust * pull, trust * grip - trust * (1 - trust) * pull**2
-        grip = grip.clip(np.maximum(0.02 * trust / variance, np.abs(pull)) + 1e-3, 0.98 / variance)
+        grip = grip.clip(np.maximum(T.mingrip * trust / variance, T.reach * np.abs(pull)) + 1e-3, 0.98 / variance)
         new, old = DAMPING * self._weights / (1 / grip - variance), (1 - DAMPING) / self.variances
         self.targets = (new * (mean + pull / grip) + old * self.targets) / (new + old)
         self.variances = 1 / (new + old)

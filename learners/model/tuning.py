@@ -66,5 +66,6 @@ T = SimpleNamespace(
     far=6,
     slipfrom=4,
     trust=2.0,
-    dbg=0,
+    mingrip=0.02,
+    reach=1.0,
 )
