@@ -48,12 +48,12 @@ def answer(learner, truth, questions, mistakes=0.0, random=None):
             learner.tell(pair, (truth[pair[0]] == truth[pair[1]]) != wrong)
 
 
-def curve(path, strategy, seed, mistakes):
+def curve(path, strategy, seed, options):
     frame, truth = load(path)
-    learner, clusters = PairwiseLearner(frame, truth.max() + 1, seed, strategy=strategy), {}
-    random = np.random.default_rng(seed)
+    learner = PairwiseLearner(frame, None if options.suggested else truth.max() + 1, seed, strategy=strategy)
+    clusters, random = {}, np.random.default_rng(seed)
     for budget, more in zip(BUDGETS, np.diff([0, *BUDGETS]), strict=True):
-        answer(learner, truth, more, mistakes, random)
+        answer(learner, truth, more, options.mistakes, random)
         clusters[budget] = learner.clusters().tolist()
     return clusters
 
@@ -65,12 +65,13 @@ def ask_peer(options, *arguments):
 
 def one_run(options, method, name, seed):
     path = options.data / f"{name}.csv"
-    kept = options.cache and options.cache / f"{method}-{name}-{seed}{options.mistakes or ''}.json"
+    kept = (
+        options.cache
+        and options.cache / f"{method}-{name}-{seed}{options.mistakes or ''}{'s' * options.suggested}.json"
+    )
     if kept and kept.exists():
         return json.loads(kept.read_text())
-    clusters = (
-        ask_peer(options, "curve", path, seed) if method == "peer" else curve(path, method, seed, options.mistakes)
-    )
+    clusters = ask_peer(options, "curve", path, seed) if method == "peer" else curve(path, method, seed, options)
     if kept:
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(json.dumps(clusters))
@@ -85,7 +86,7 @@ def verdict(ours, theirs):
 
 
 def quality(options):
-    methods = [*options.strategies, *(["peer"] if options.peer and not options.mistakes else [])]
+    methods = [*options.strategies, *(["peer"] if options.peer and not (options.mistakes or options.suggested) else [])]
     rows = []
     for name in options.sets:
         _, truth = load(options.data / f"{name}.csv")
@@ -212,6 +213,7 @@ if __name__ == "__main__":
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--strategies", nargs="+", default=list(STRATEGIES))
     parser.add_argument("--mistakes", type=float, default=0.0, help="the share of answers that are wrong")
+    parser.add_argument("--suggested", action="store_true", help="don't give the number of clusters")
     parser.add_argument("--cache", type=Path, help="a folder that keeps finished runs; empty it when the code changes")
     options = parser.parse_args()
     commands[options.command](options)

@@ -196,7 +196,7 @@ def _lines(report: dict[str, Any]) -> list[str]:
         lines.append("{group:5}  {size:9,}  {precision:9.0%}  {coverage:8.0%}  {text}".format(**group))
         lines.append(f"{'':39}typical rows: {', '.join(map(str, group['typical']))}")
     for one in report["contradictions"]:
-        lines += ["", f"Left out: {_said(one['answer'])}. Earlier answers: {'; '.join(map(_said, one['against']))}."]
+        lines += ["", f"Left out: {_said(one['answer'])}. Against it: {'; '.join(map(_said, one['against']))}."]
     if "label_counts" in report:
         lines += ["", "Labels: " + ", ".join(f"{name} {count:,}" for name, count in report["label_counts"].items())]
     if "more_like_these" in report:

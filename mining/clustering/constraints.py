@@ -18,7 +18,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Contradiction:
-    """An answer that is left out, and a shortest chain of earlier answers that says the opposite."""
+    """An answer that is left out, and a shortest chain of other answers that says the opposite."""
 
     link: Link
     against: tuple[Link, ...]
@@ -27,18 +27,23 @@ class Contradiction:
 class Constraints:
     """Records known to be of one kind form a component, which goes by the first of them to be mentioned.
 
-    The closure is kept between components, so it takes memory in proportion to the answers.
+    The closure is kept between components, so it takes memory in proportion to the answers. An answer that
+    contradicts earlier ones is left out, until more yeses than noes join two components: then the noes are.
     """
 
     def __init__(self, links: Iterable[Link] = ()) -> None:
+        self._clear()
+        for link in links:
+            self.add(link)
+
+    def _clear(self) -> None:
+        self._told: list[Link] = []
         self.members: dict[int, list[int]] = {}
         self.apart: dict[int, set[int]] = {}
         self.component: dict[int, int] = {}
         self.contradictions: list[Contradiction] = []
         self._age: dict[int, int] = {}
         self._links: dict[int, list[tuple[int, Link]]] = {}
-        for link in links:
-            self.add(link)
 
     def implied(self, first: int, second: int) -> bool | None:
         """Return whether two records are of the same kind, or None if the answers leave it open."""
@@ -48,6 +53,27 @@ class Constraints:
         return False if other in self.apart.get(one, ()) else None
 
     def add(self, link: Link) -> None:
+        self._apply(link)
+        if link.same and not self.implied(*link.pair):
+            votes = self.between(*link.pair)
+            if 2 * len(noes := {vote for vote in votes if not vote.same}) < len(votes):
+                reordered = sorted(self._told, key=noes.__contains__)
+                self._clear()
+                for told in reordered:
+                    self._apply(told)
+
+    def between(self, first: int, second: int) -> list[Link]:
+        """Return the answers, left out or not, that compare the components of two records."""
+        sides = {self.component[first], self.component[second]}
+        return [link for link in self._told if {self.component[row] for row in link.pair} == sides]
+
+    def first_rival(self, component: int) -> int | None:
+        """Return the component that this one was first said to differ from."""
+        links = (link for row in self.members[component] for link in self._links[row])
+        return next((self.component[partner] for partner, link in links if not link.same), None)
+
+    def _apply(self, link: Link) -> None:
+        self._told.append(link)
         first, second = link.pair
         implied = self.implied(first, second)
         if implied is not None and implied != link.same:

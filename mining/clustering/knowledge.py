@@ -1,15 +1,17 @@
 """The answers so far, read as neighbourhoods: sets of records of one kind, each known to differ from the others."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
 
 from learners.rules.conditions import Mask
-from mining.clustering.constraints import Constraints
+from mining.clustering.constraints import Constraints, Pair
 from mining.clustering.features import Floats, Integers
 from mining.clustering.space import SAMPLE, Space
 
 MAX_DISCOVERED = 20  # the clusters that answers can raise a suggested number to
+LEAD = 2  # of noes over yeses, from which two neighbourhoods are trusted to differ
 
 
 class Knowledge:
@@ -42,6 +44,24 @@ class Knowledge:
         """Return which neighbourhoods a component is not known to differ from."""
         apart = self.constraints.apart.get(component, ())
         return np.array([name not in apart for name in self.neighbourhoods], dtype=bool)
+
+    def second_look(self, avoid: Collection[int]) -> Pair | None:
+        """Return a new pair from two neighbourhoods that hang on one answer, since a wrong no splits a kind for good.
+
+        A record is compared with its likeliest neighbourhood first, so that is the no worth checking.
+        """
+        constraints = self.constraints
+        for name in self.neighbourhoods:
+            if (rival := constraints.first_rival(name)) is None:
+                continue
+            votes = constraints.between(name, rival)
+            if sum(-1 if vote.same else 1 for vote in votes) >= LEAD:
+                continue
+            uses = Counter(row for vote in votes for row in vote.pair)
+            first, second = (min(constraints.members[side], key=uses.__getitem__) for side in (name, rival))
+            if not (uses[first] and uses[second]) and first not in avoid and second not in avoid:
+                return first, second
+        return None
 
     def rows_of(self, places: dict[int, int]) -> tuple[Integers, Integers]:
         """Turn places by component into records and their places."""

@@ -52,7 +52,7 @@ class PairwiseLearner:
 
     @property
     def contradictions(self) -> list[Contradiction]:
-        """The answers left out because earlier ones say the opposite."""
+        """The answers left out because others say the opposite."""
         return list(self._constraints.contradictions)
 
     def ask(self) -> Pair | None:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 from scipy.special import entr
@@ -36,6 +37,8 @@ class Strategy(ABC):
         # A record that has had a no is finished first, since its answers count for little until it is placed.
         row = next((name for name in knowledge.pending if name not in taken), None)
         if row is None:
+            if not knowledge.chosen and (pair := knowledge.second_look({*unclear, *chain(*waiting)})):
+                return pair
             free = knowledge.fresh[~np.isin(knowledge.fresh, busy)]
             if not knowledge.neighbourhoods:
                 return self._opening(free, waiting)

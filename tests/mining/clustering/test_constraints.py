@@ -26,3 +26,11 @@ def test_each_answer_holds_or_comes_with_a_chain_that_refutes_it(links):
     for one in constraints.contradictions:
         assert set(one.against) <= set(links)
         assert Constraints(one.against).implied(*one.link.pair) is (not one.link.same)
+
+
+def test_a_no_stands_until_more_yeses_join_the_same_components():
+    constraints = Constraints([Link((0, 1), True), no := Link((0, 2), False), yes := Link((1, 2), True)])
+    assert [one.link for one in constraints.contradictions] == [yes]
+    constraints.add(Link((2, 0), True))
+    assert [one.link for one in constraints.contradictions] == [no]
+    assert constraints.implied(1, 2)

@@ -135,6 +135,18 @@ def test_a_suggested_number_rises_with_the_kinds_shown_and_a_chosen_one_does_not
     assert (len(set(suggested.clusters())), len(set(chosen.clusters()))) == (4, 3)
 
 
+def test_one_wrong_no_is_found_out_and_splits_no_kind(three_kinds):
+    frame, truth = three_kinds
+    learner = PairwiseLearner(frame)
+    answer(learner, truth, 15)
+    wrong = learner.ask()
+    assert truth[wrong[0]] == truth[wrong[1]]
+    learner.tell(wrong, False)
+    answer(learner, truth, 15)
+    assert [contradiction.link.pair for contradiction in learner.contradictions] == [wrong]
+    assert (learner.clusters() == truth).all()
+
+
 def test_a_suggested_number_falls_when_answers_join_clusters(three_kinds):
     frame, truth = three_kinds
     learner = PairwiseLearner(frame)
