@@ -33,9 +33,11 @@ def running(stack, queues=COMPOSE_QUEUES):
         admin = install.admin()
         admin.answer(first := admin.upload(*[as_csv(patients(100)[0]), LABELS]), patients(100)[1])
         admin.settled(first)  # by now every worker has loaded its code
-        yield install, admin
-        if "Traceback" in (log := install.log.read_text()):
-            print(f"The server logged a failure:\n{log[-4000:]}")
+        try:
+            yield install, admin
+        finally:
+            if "Traceback" in (log := install.log.read_text()):
+                print(f"The server logged a failure:\n{log[-4000:]}")
 
 
 def signed_in(admin):
