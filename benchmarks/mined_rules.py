@@ -1,17 +1,18 @@
-"""Mined rules: false alarms on independent columns, and the CPU time of the reports that pages and commands show.
+"""Mined rules: false alarms on independent columns, planted rules, and the CPU time of each report.
 
 python benchmarks/mined_rules.py
 """
 
 import time
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from mining.peculiarity import peculiar_report
-from mining.rules import Link, linked_report, mine_rules, rules_report
+from mining.rules import Finding, Link, linked_report, mine_rules, rules_report
 
-RUNS = 60
+RUNS, PLANTINGS = 60, 20
 
 
 def independent(size: int, seed: int) -> pd.DataFrame:
@@ -37,6 +38,34 @@ def false_alarms() -> None:
     )
 
 
+def planted(seed: int) -> dict[str, bool]:
+    """Plant one rule of each kind in its own table of noise, and say which came first among their kind."""
+    size = [1_000, 4_000][seed % 2]
+    rng, noise = np.random.default_rng([seed, 1]), independent(size, seed)
+
+    def plant(frame: pd.DataFrame, where: np.ndarray | pd.Series, **cells: float) -> pd.DataFrame:
+        where = where & (rng.random(len(frame)) < 0.9)
+        changed = {name: frame[name].astype(float).mask(where, value) for name, value in cells.items()}
+        return frame.assign(**changed).astype(dict.fromkeys(frame.select_dtypes("category"), "category"))
+
+    def columns(findings: Sequence[Finding]) -> frozenset[str]:
+        return findings[0].when.columns | findings[0].then.columns if findings else frozenset()
+
+    association = mine_rules(plant(noise, (noise.x3 == 0) & (noise.x0 > 0), x8=1))
+    broken = mine_rules(plant(plant(noise, noise.x3 == 0, x8=1), (noise.x3 == 0) & (noise.x4 == 2), x8=2))
+    rare = mine_rules(plant(noise, noise.index < 12, x3=9, x0=8))
+    visits = plant(noise, (noise.index < 48) & (noise.index % 4 == 0), x0=8).assign(key=noise.index // 4)
+    patients = independent(size // 4, seed + RUNS).assign(key=range(size // 4))
+    tables = {"visits": visits, "patients": plant(patients, patients.index < 12, x3=9)}
+    across = linked_report(tables, [Link("visits", "key", "patients", "key")])["rules"]
+    return {
+        "association": columns(association) == {"x0", "x3", "x8"},
+        "exception": columns(broken) == {"x3", "x8"} and columns(broken[0].exceptions) == {"x3", "x4", "x8"},
+        "peculiarity": columns([found for found in rare if found.kind == "peculiarity"]) == {"x0", "x3"},
+        "across tables": bool(across) and {c["column"] for c in across[0]["when"] + across[0]["then"]} == {"x0", "x3"},
+    }
+
+
 def speed(size: int) -> None:
     frame = independent(size, 0).assign(patient_id=np.arange(size) // 4)
     frame["x0"] += 3 * (frame["x3"] == 0)
@@ -53,5 +82,6 @@ def speed(size: int) -> None:
 
 if __name__ == "__main__":
     false_alarms()
+    print(f"Planted rules on top, of {PLANTINGS}:", pd.DataFrame(map(planted, range(PLANTINGS))).sum().to_dict())
     for size in (10_000, 100_000, 1_000_000):
         speed(size)

@@ -1,6 +1,8 @@
 """Peculiarity scores: ROC-AUC on public sets, and speed beside PyOD's ECOD. Needs `pip install pyod`.
 
-python benchmarks/peculiar_records.py DATA_FOLDER
+python benchmarks/peculiar_records.py [DATA_FOLDER]
+
+Without a folder it measures speed only.
 """
 
 import resource
@@ -12,12 +14,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from pyod.models.ecod import ECOD
+from scipy.stats import spearmanr
+from sklearn import datasets
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
 
 from learners import read_table
 from mining import peculiarity_scores
+from mining.peculiarity.columns import columns_of
+from mining.peculiarity.records import Space
 
 # Each set's rare classes, or after "not" its one common class.
 NATURAL = {
@@ -54,10 +60,27 @@ def thinned(folder: Path) -> Iterator[Case]:
     for name in THINNED.split():
         table = read_table(folder / f"{name}.csv").head(6_000)
         classes = table.iloc[:, -1].astype(str)
-        rare = (classes == classes.value_counts().index[-1]).to_numpy()
-        kept = ~rare
-        kept[np.random.default_rng(0).permutation(np.flatnonzero(rare))[: max(10, kept.sum() // 20)]] = True
-        yield name, table.iloc[kept, :-1], rare[kept]
+        yield thin(name, table.iloc[:, :-1], (classes == classes.value_counts().index[-1]).to_numpy())
+
+
+def unseen(folder: Path) -> Iterator[Case]:
+    """Sets that played no part in choosing the method or its constants."""
+    ecoli = read_table(folder / "ecoli.csv")
+    sizes = ecoli.iloc[:, -1].astype(str).pipe(lambda classes: classes.map(classes.value_counts()))
+    yield "ecoli", ecoli.iloc[:, :-1], (sizes <= 5).to_numpy()
+    for name, load in {"wdbc": datasets.load_breast_cancer, "iris": datasets.load_iris}.items():
+        frame, classes = load(return_X_y=True, as_frame=True)
+        yield thin(name, frame, (classes == classes.iloc[0]).to_numpy())
+    frame, digits = datasets.load_digits(return_X_y=True, as_frame=True)
+    yield thin("optical digits", frame, (digits == 0).to_numpy())
+    frame, progression = datasets.load_diabetes(return_X_y=True, as_frame=True)
+    yield "progression", frame, (progression > progression.quantile(0.95)).to_numpy()
+
+
+def thin(name: str, frame: pd.DataFrame, rare: np.ndarray) -> Case:
+    kept = ~rare
+    kept[np.random.default_rng(0).permutation(np.flatnonzero(rare))[: max(10, kept.sum() // 20)]] = True
+    return name, frame[kept], rare[kept]
 
 
 def encoded(frame: pd.DataFrame) -> np.ndarray:
@@ -96,7 +119,18 @@ def speed() -> None:
         )
 
 
+def fidelity() -> None:
+    """Compare a large table's scores, which are measured against a sample, with the formula over every record."""
+    frame = pd.DataFrame(np.random.default_rng(1).lognormal(size=(100_000, 15)))
+    points, neighbours = Space(list(columns_of(frame)), len(frame)).points(slice(None)), len(frame) // 16
+    plain = [np.sqrt(np.sort(np.linalg.norm(points - one, axis=1))[1 : neighbours + 1]).mean() for one in points[:500]]
+    fast = peculiarity_scores(frame)[:500]
+    error, order = np.abs(fast / plain - 1).mean(), spearmanr(fast, plain).statistic
+    print(f"Against the plain formula: mean error {error:.1%}, rank correlation {order:.3f}", end="\n\n")
+
+
 if __name__ == "__main__":
     speed()
-    accuracy(natural(Path(sys.argv[1])))
-    accuracy(thinned(Path(sys.argv[1])))
+    fidelity()
+    for sets in (natural, thinned, unseen) if sys.argv[1:] else ():
+        accuracy(sets(Path(sys.argv[1])))

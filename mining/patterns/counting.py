@@ -109,7 +109,7 @@ def _block(rows: slice, texts: pa.Array, finder: Matcher, *, is_dna: bool) -> _B
         text, offsets = _bytes_of(pc.utf8_lower(texts))  # one character for one, though not always as many bytes
     starts, strands = finder.find(text.translate(BASE_BITS) if is_dna else text.lower())
     # One number sorts by place and then pattern, and shows where both strands of a pattern match.
-    keys = np.sort(starts << 16 | strands)
+    keys = np.sort(starts << 16 | strands, kind="stable")  # quick on runs that are in order already
     starts, strands = keys >> 16, keys & 0xFFFF
     patterns, ends = finder.patterns[strands], starts + finder.lengths[strands]
     cells = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, offsets)))

@@ -16,6 +16,9 @@ Positions = NDArray[np.int64]
 MAX_STEPS = 60_000_000_000
 _STEPS_TO_COMPARE, _STEPS_TO_CHECK, _STEPS_TO_REPORT = 0.1, 10, 60
 _MOST_AT_ONCE = 5_000_000  # candidates in one block, which bounds memory
+# Given anchors that share up to three bytes, the library skips ahead to those bytes, which on DNA is three times
+# slower than reading on. Four anchors that no UTF-8 text holds turn that off.
+_DECOYS = (b"\xfc", b"\xfd", b"\xfe", b"\xff")
 
 
 class Matcher:
@@ -35,7 +38,8 @@ class Matcher:
         for number, strand in enumerate(strands):
             for anchor in strand.anchors:
                 owners[anchor].append(number)
-        self._automaton = BytesAhoCorasick(list(owners), implementation=Implementation.DFA) if owners else None
+        anchors = [*owners, *(_DECOYS if len(owners) > 1 else ())]
+        self._automaton = BytesAhoCorasick(anchors, implementation=Implementation.DFA) if owners else None
         self._owners = np.fromiter(chain.from_iterable(owners.values()), np.int64)
         self._owner_counts = np.array([len(numbers) for numbers in owners.values()], np.int64)
         self._owner_starts = np.cumsum(self._owner_counts) - self._owner_counts

@@ -93,7 +93,7 @@ def percent(share: float) -> str:
 def _about_level(column: Levels, row: int, similar: NDArray[np.intp], term: Term) -> str:
     code = column.codes[row]
     count = np.count_nonzero(column.codes == code)
-    subject = f"{term.title} {value_words(column, code, term)}"
+    subject = f"{term.title} is {value_words(column, code, term)}"
     usual = int(np.bincount(column.codes[similar].astype(np.intp) + 1).argmax()) - 1
     if count == 1:
         return f"{subject}, as in no other record"

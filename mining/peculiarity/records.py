@@ -65,10 +65,10 @@ class Space:
         if not self.columns:
             return factors
         for rows, squares in self._squared_distances():
+            squares.view(np.int32).partition(self.neighbours, axis=1)  # positive floats order as their bits do
+            nearest = np.sqrt(np.sqrt(np.maximum(squares[:, : self.neighbours + 1].T, 0, order="C")))
             # The nearest is left out: for a reference it is the record itself, and equal records must score alike.
-            squares.partition(self.neighbours, axis=1)
-            nearest = np.sort(squares[:, : self.neighbours + 1], axis=1)[:, 1:].clip(min=0)
-            factors[rows] = np.sqrt(np.sqrt(nearest)).mean(axis=1)
+            factors[rows] = (nearest.sum(axis=0, dtype=float) - nearest.min(axis=0)) / self.neighbours
             progress(rows.stop / self.size)
         return factors
 
@@ -89,16 +89,13 @@ class Space:
 
     def _squared_distances(self) -> Iterator[tuple[slice, NDArray[np.float32]]]:
         references = self._reference_points
-        norms = np.einsum("ij,ij->i", references, references)
-        doubled = np.ascontiguousarray(-2 * references.T)
+        # |p - r|² = (p, |p|², 1) · (-2r, 1, |r|²), so one product gives every distance.
+        right = np.vstack([-2 * references.T, _norms_and_ones(references)[::-1]])
         step = max(64, _CHUNK_CELLS // max(len(references), self._width))
         for start in range(0, self.size, step):
             rows = slice(start, min(start + step, self.size))
             points = self.points(rows)
-            squares = points @ doubled
-            squares += norms
-            squares += np.einsum("ij,ij->i", points, points)[:, None]
-            yield rows, squares
+            yield rows, np.hstack([points, _norms_and_ones(points).T]) @ right
 
     def _plain(self, rows: Rows) -> NDArray[np.float32]:
         count = len(self._axes[0].cells[rows])
@@ -111,6 +108,10 @@ class Space:
                 points[at : at + axes.width][axes.cells[rows], every] = 1
             at += axes.width
         return points.T
+
+
+def _norms_and_ones(points: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.array([np.einsum("ij,ij->i", points, points), np.ones(len(points))], np.float32)
 
 
 def _sample(size: int, wanted: int) -> NDArray[np.intp]:
@@ -133,7 +134,8 @@ def _axes(column: Column) -> _Axes:
 
 def _standardised(values: Floats) -> NDArray[np.float32]:
     """Return distances from the median in a unit that a few wild values don't stretch. A missing cell is typical."""
-    present = values[~np.isnan(values)]
+    missing = np.isnan(values)
+    present = values[~missing] if missing.any() else values
     present = present[_sample(len(present), 50_000)] if len(present) > 50_000 else present
     median = np.median(present)
     deviations = np.abs(present - median)
@@ -143,7 +145,8 @@ def _standardised(values: Floats) -> NDArray[np.float32]:
     ceiling = np.quantile(deviations[deviations > 0], 0.99, method="lower")
     unit = 1.25 * np.minimum(deviations, ceiling).mean()  # the standard deviation, if the column is normal
     scaled = ((values - median) / (unit * _TAME_BEYOND)).clip(-1e30, 1e30).astype(np.float32)
-    return _TAME_BEYOND * np.arcsinh(np.nan_to_num(scaled, copy=False))
+    scaled[missing] = 0
+    return _TAME_BEYOND * np.arcsinh(scaled)
 
 
 def _decorrelation(points: NDArray[np.float32]) -> NDArray[np.float32]:

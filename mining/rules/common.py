@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
-from learners.rules import Condition, Range, Rule
+from learners.rules import Condition, Missing, Range, Rule
 from mining.itemsets import Bits, count, pack
 from mining.peculiarity.columns import Quantity, columns_of
 from mining.rules.candidates import WIDEST_CONCLUSION, Candidates
@@ -16,7 +16,7 @@ from mining.rules.items import cuts_of, items_of, opposite
 from mining.rules.significance import information, surprise
 
 SAMPLE = 32_768
-_FINE_CUTS = 100
+_CUTS, _CUTS_FOR_LABELS, _FINE_CUTS = 5, 25, 100  # few conclusions leave room to search more cuts
 _MOST_EXCEPTIONS = 2
 _MOST_ON_SAME_COLUMNS = 4
 _MOST_ERRORS_LEFT = 0.6  # by a rule, of those among the records that it leaves out
@@ -41,7 +41,8 @@ def common_rules(
     if len(columns) < 2:
         return []
     least = max(FEWEST_RECORDS, thresholds.support * size)
-    candidates = Candidates(sample, items_of(columns), label, least, thresholds.confidence)
+    items = items_of(columns, _CUTS if label is None else _CUTS_FOR_LABELS)
+    candidates = Candidates(sample, items, label, least, thresholds.confidence)
     selection = _Selection(candidates, sample, {c.name: c for c in columns if isinstance(c, Quantity)})
     selection.kept += [selection.draft(then, one.when.conditions) for one in known for then in one.then.conditions]
     findings: list[Finding] = []
@@ -62,6 +63,10 @@ class _Draft:
     cover: Bits
     columns: frozenset[str]
     exceptions: tuple["_Draft", ...] = ()
+
+    @cached_property
+    def is_equivalence(self) -> bool:
+        return len(self.when) == 1 and np.array_equal(self.cover, self.concluded)
 
 
 def _counted(draft: _Draft, frame: pd.DataFrame, thresholds: Thresholds) -> Finding | None:
@@ -116,13 +121,16 @@ class _Selection:
         return np.bitwise_and.reduce([self.candidates.everything, *map(self._bits, conditions)])
 
     def _is_sound(self, draft: _Draft) -> bool:
-        total, covered, concluded, hits = _table(self.candidates.everything, draft.cover, draft.concluded)
+        # Other records don't speak for a rule merely by having no value where it concludes one.
+        blank = self._bits(Missing(draft.then.column)) & ~draft.concluded & ~draft.cover
+        total, covered, concluded, hits = _table(self.candidates.everything & ~blank, draft.cover, draft.concluded)
         # The rule must remove a good part of the doubt that there is without it.
         if (covered - hits) * (total - covered) > _MOST_ERRORS_LEFT * (total - covered - concluded + hits) * covered:
             return False
         needed = self.candidates.needed(len(draft.when))
         for at in range(len(draft.when)):
-            wider = self._cover(draft.when[:at] + draft.when[at + 1 :])
+            wider = self._cover(draft.when[:at] + draft.when[at + 1 :]) & ~blank
+            wider &= draft.cover | ~self._bits(Missing(draft.when[at].column))  # nor by having none to test
             before, _, hits_before, _ = table = _table(wider, draft.cover, draft.concluded)
             errors_before = (before - hits_before) / before
             if surprise(*table) < needed or 1 - hits / covered > _MOST_ERRORS_LEFT_BY_A_CONDITION * errors_before:
@@ -134,8 +142,11 @@ class _Selection:
         rest, alike = self.candidates.everything, 0
         for other in self.kept:
             alike += other.columns == draft.columns
+            if other.is_equivalence and other.then in (draft.then, *draft.when):
+                return False  # it can be said with the other's condition
             if other.then.column == draft.then.column:
-                related = bool((other.concluded & draft.concluded).any())
+                is_simpler = len(draft.when) < len(other.when) and len(other.columns & draft.columns) == 1
+                related = not is_simpler and bool((other.concluded & draft.concluded).any())
             elif len(other.when) > 1 and other.then.column in draft.columns and draft.columns <= other.columns:
                 return False  # the same tie between these columns, read backwards
             else:
@@ -177,6 +188,10 @@ class _Selection:
     def _exceptions(self, rule: _Draft) -> tuple[_Draft, ...]:
         candidates, rest = self.candidates, rule.cover
         free = np.array([item.column not in rule.columns for item in candidates.items])
+        # A column that only restates the conclusion would overturn every rule.
+        apart, concluded = count(candidates.covers ^ rule.concluded), count(rule.concluded)
+        restates = np.minimum(apart, candidates.size - apart) <= min(concluded, candidates.size - concluded) / 100
+        free &= ~np.isin(candidates.columns, candidates.columns[restates])
         found: list[_Draft] = []
         while len(found) < _MOST_EXCEPTIONS:
             strengths = candidates.overturning(candidates.extensions(rest[None], rule.concluded[None]))[0] * free

@@ -10,15 +10,15 @@ from mining.peculiarity.columns import Column, Levels, Quantity, roundest
 _MOST_ITEMS = 4_000
 
 
-def items_of(columns: list[Column]) -> list[Condition]:
-    """Return each column's common values, both sides of a few round cuts, and its missing cells."""
+def items_of(columns: list[Column], cuts: int) -> list[Condition]:
+    """Return each column's common values, both sides of up to `cuts` round cuts, and its missing cells."""
     room = max(2, _MOST_ITEMS // max(1, len(columns)))
     items: list[Condition] = []
     for column in columns:
         if isinstance(column, Levels):
             items += _level_items(column)[: min(room, 60)]
         else:
-            for cut in cuts_of(column, 5 if room >= 40 else 3 if room >= 10 else 1):
+            for cut in cuts_of(column, min(cuts, room // 8) if room >= 40 else 3 if room >= 10 else 1):
                 items += [Range(column.name, lt=column.bound(cut)), Range(column.name, gte=column.bound(cut))]
         if (column.codes < 0).any() if isinstance(column, Levels) else np.isnan(column.values).any():
             items.append(Missing(column.name))

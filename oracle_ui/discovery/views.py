@@ -1,6 +1,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import product
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -77,14 +78,17 @@ def linked(request: HttpRequest, member: Membership) -> HttpResponse:
     datasets = {one.id: one for one in readable_datasets(member).prefetch_related("columns").order_by("name", "id")}
     joined = {member.dataset_id, *(link[side] for link in links for side in ("dataset", "other"))}
     keys = {one: sorted(one.columns.all(), key=lambda column: column.kind != Kind.ID) for one in datasets.values()}
+    ours = [(dataset, columns) for dataset, columns in keys.items() if dataset.id in joined]
+    others = [(dataset, columns) for dataset, columns in keys.items() if dataset.id not in joined]
     return render_for(
         request,
         member,
         "discovery/linked.html",
         state=state,
         links=[(datasets[link["dataset"]], link["key"], datasets[link["other"]], link["other_key"]) for link in links],
-        joined=[(dataset, columns) for dataset, columns in keys.items() if dataset.id in joined],
-        others=[(dataset, columns) for dataset, columns in keys.items() if dataset.id not in joined],
+        joined=ours,
+        others=others,
+        suggested=_likely_keys(*([column for _, columns in side for column in columns] for side in (ours, others))),
     )
 
 
@@ -153,6 +157,12 @@ def _fields(request: HttpRequest) -> Json:
 
 def _patterns(text: str) -> list[str]:
     return [pattern.strip() for pattern in re.split(r"[\r\n,;]+", text) if pattern.strip()]
+
+
+def _likely_keys(ours: list[Column], others: list[Column]) -> tuple[Column, ...]:
+    """Suggest a link: two id columns, of the same name if there are such."""
+    pairs = product(*([column for column in side if column.kind == Kind.ID] for side in (ours, others)))
+    return min(pairs, key=lambda pair: pair[0].name.casefold() != pair[1].name.casefold(), default=())
 
 
 def _longest_first(member: Membership, columns: list[Column]) -> list[Column]:

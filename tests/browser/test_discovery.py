@@ -37,7 +37,7 @@ def test_patterns_are_counted_marked_and_added_as_columns(api, tab):
     page.goto(f"/datasets/{genes}/sequences/")
     page.get_by_label("Patterns").fill("CAG\nTATAWA")
     page.get_by_label("IUPAC").check()
-    page.get_by_label("Flag from").fill("28")
+    page.get_by_label("this many matches").fill("28")
     page.get_by_label("Clusters").fill("2")
     tab.press("Count")
     expect(page.locator("mark").filter(has_text="CAG" * 30)).to_have_count(1)

@@ -115,6 +115,28 @@ def test_every_rule_is_valid_and_its_counts_are_those_of_the_one_matcher():
         assert (when.matches(frame) & then.matches(frame)).sum() == rule["hits"] >= 0.7 * rule["covered"]
 
 
+def test_a_column_that_says_whether_another_is_filled_gives_no_rule_about_its_values():
+    frame = noise(3000)
+    frame["measured"] = (frame.a != "x") | (frame.age < 30)
+    frame["level"] = frame.level.where(frame.measured)
+    rules = rules_report(frame)["rules"]
+    assert rules[0]["text"] == "Records where level is missing → measured is False"
+    assert not any(rule["exceptions"] or "level" in rule["text"].replace("level is missing", "") for rule in rules)
+
+
+def test_a_rare_label_is_found_in_a_narrow_band():
+    frame = noise(4000)
+    frame["label"] = np.where((frame.level >= 1.7) & (frame.a != "x"), "ill", "well")
+    assert any(text.startswith("Records with level 1.7 or more → label is ill") for text in texts(frame, label="label"))
+
+
+def test_a_long_rule_does_not_hide_a_short_one_on_other_columns():
+    frame = noise(4000)
+    frame["label"] = (frame.a == "x") & (frame.b == "y")
+    frame["sign"] = frame.label & frame.smoker
+    assert "Records where sign is True → label is True" in texts(frame, label="label")
+
+
 def test_thresholds_apply():
     frame = noise(3000)
     plant(frame, frame.a == "x", 0.75, c="z")

@@ -124,7 +124,7 @@ def test_reasons_use_display_names_units_and_value_names():
     assert first["text"] == "temperature 99 °C, where 99% are under 38 °C"
     assert (first["chart"]["bars"][-1], first["chart"]["marked"], sum(first["chart"]["bars"])) == (1, [19], 200)
     assert peculiar_report(frame[["w"]], vocabulary=terms)["records"][0]["reasons"][0]["text"] == (
-        "ward ICU, as in no other record"
+        "ward is ICU, as in no other record"
     )
 
 

@@ -35,13 +35,16 @@ def ask_experts(context: template.RequestContext, dataset_id: int, subject: list
 def spread(chart: Json) -> Json:
     """Draw a column's records, with what is peculiar marked. Heights are square roots, so that one record shows."""
     width, tallest = 100 / len(chart["bars"]), max(chart["bars"]) or 1
+    heights = [round(max(100 * math.sqrt(count / tallest), 5)) if count else 0 for count in chart["bars"]]
     bars = [
         {
             "x": f"{at * width:.2f}",
-            "height": f"{max(100 * math.sqrt(count / tallest), 5) if count else 0:.1f}",
+            "middle": f"{(at + 0.46) * width:.2f}",
+            "height": height,
+            "pin": min(height + 45, 110),
             "marked": at in chart["marked"],
         }
-        for at, count in enumerate(chart["bars"])
+        for at, height in enumerate(heights)
     ]
     return {"bars": bars, "width": f"{width * 0.92:.2f}", "low": chart["low"], "high": chart["high"]}
 
