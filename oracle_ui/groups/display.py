@@ -59,8 +59,8 @@ def typical_tables(groups: Groups, wanted: int) -> dict[int, Table]:
     cells = groups.member.dataset.records.cells_by_row([row for one in groups.clusters for row in one.typical])
     tables = {}
     for cluster in groups.clusters:
-        named = {name: at for at, name in enumerate(cluster.rule.columns)}
-        columns = sorted(groups.setup.used_columns, key=lambda column: named.get(column.name, len(named)))
+        named = {part.condition.column: at for at, part in enumerate(cluster.parts) if part.condition}
+        columns = sorted(groups.setup.used_columns, key=lambda column: named.get(column.name, len(cluster.parts)))
         tables[cluster.number] = table_of(columns[: max(wanted, len(named))], cluster.typical, cells)
     return tables
 
