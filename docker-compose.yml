@@ -8,6 +8,9 @@ x-agq: &agq
     DATABASE_URL: postgresql://agq:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/agq
     REDIS_URL: redis://redis/0
     AGQ_URL: ${AGQ_URL:-}
+    AGQ_SOURCES: /etc/agq/sources.toml
+  env_file: .env # for single sign-on, and the credentials of survey sources
+  volumes: ["./config:/etc/agq:ro"]
 
 x-worker: &worker
   <<: *agq
@@ -24,7 +27,7 @@ services:
     <<: *agq
     command: agq serve --host 0.0.0.0 --port 8000
     ports: ["127.0.0.1:8000:8000"]
-    volumes: ["home:/var/lib/agq"]
+    volumes: ["home:/var/lib/agq", "./config:/etc/agq:ro"]
     depends_on:
       postgres: {condition: service_healthy}
       redis: {condition: service_healthy}

@@ -5,7 +5,7 @@ from agq_site.commands.install import address, opened_install
 
 @click.group()
 def user() -> None:
-    """Add people, or help them back in."""
+    """Add people, help them back in, or shut them out."""
 
 
 @user.command()
@@ -28,6 +28,17 @@ def reset(name: str) -> None:
         from oracle_ui.accounts.services import find_user, password_link
 
         click.echo(f"This link sets a new password, once:\n{address()}{password_link(find_user(name))}")
+
+
+@user.command()
+@click.argument("name")
+def disable(name: str) -> None:
+    """End a user's sessions, password, tokens and single sign-on. Their answers stay; `reset` lets them back in."""
+    with opened_install():
+        from oracle_ui.accounts.services import disable_user, find_user
+
+        disable_user(find_user(name))
+        click.echo(f"{name} can no longer sign in.")
 
 
 @click.command()

@@ -70,7 +70,8 @@ def check_columns(dataset: Dataset) -> None:
             raise InvalidInput(f"Column “{column.name}” can be read in more than one way. Choose {options}.")
         if column.use == Use.USED and column.kind == Kind.ID:
             raise InvalidInput(f"“{column}” is an id, which no question can use. Change its kind or its use.")
-    if not any(column.use == Use.USED for column in columns):
+    # A table of sequences gets its used columns later, from pattern counts.
+    if not any(column.use == Use.USED or (column.use, column.kind) == (Use.IGNORED, Kind.TEXT) for column in columns):
         raise InvalidInput("Questions need at least one used column.")
     for column in columns:
         _refuse_repeats([column.term.name_of(value) for value in column.value_names], f"values of “{column}”")

@@ -5,7 +5,7 @@ from django.test import Client
 from django.utils import timezone
 
 from oracle_ui.accounts.models import ApiToken, PasswordLink, User
-from oracle_ui.accounts.services import add_user, create_token, password_link
+from oracle_ui.accounts.services import add_user, create_token, disable_user, password_link
 from oracle_ui.datasets.models import Invitation
 
 PASSWORD = "a long test password"
@@ -99,3 +99,10 @@ def test_a_session_cannot_write_without_the_csrf_token(clinic):
     browser = Client(enforce_csrf_checks=True)
     browser.cookies = clinic.admin.cookies
     assert browser.delete(clinic.api).status_code == 403
+
+
+def test_a_disabled_user_has_no_way_in(admin):
+    link, headers = password_link(admin.user), {"Authorization": f"Token {create_token(admin.user, 'notebook')}"}
+    disable_user(admin.user)
+    assert admin.get("/api/datasets/").status_code == Client().get("/api/datasets/", headers=headers).status_code == 401
+    assert Client().get(link).status_code == 404

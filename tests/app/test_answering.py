@@ -157,3 +157,7 @@ def test_a_tiny_table_runs_out_of_questions(admin):
             break
         run_jobs()
     assert response.status_code == 204
+
+
+def test_of_two_labels_questions_name_always_the_first(clinic):
+    assert {answer["label"] for answer in clinic.answer(8) if answer["row"] is None} == {"osteoarthritis"}
