@@ -1,6 +1,6 @@
 """Error, coverage, requests and speed of surveys, on the set-ups of docs/surveys.md.
 
-    python -m benchmarks.survey {accuracy,order,tenth,speed,datasette} DATA_FOLDER [--seeds N]
+    python -m benchmarks.survey {accuracy,ceiling,order,tenth,speed,datasette,interfaces} DATA_FOLDER [--seeds N]
 
 The folder holds adult.csv and mushroom.csv, and for `accuracy` hypothyroid.csv.
 """
@@ -11,14 +11,16 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from learners.rules import Rule
-from mining.deep_web import Form, Method, Survey, bins, estimate_supports
+from learners import Rule, read_table
+from mining.deep_web import Form, FrameSource, Method, Survey, bins, estimate_supports
 from mining.deep_web.form import Query, rule_of
 from mining.deep_web.sources.declarations import read_declarations
 from mining.deep_web.sources.opening import open_source
@@ -109,6 +111,20 @@ def accuracy(folder: Path, options: argparse.Namespace) -> None:
             print(f"| {name} | {method} | {gain_row(set_up, options.seeds, method=method)}", flush=True)
 
 
+def ceiling(folder: Path, options: argparse.Namespace) -> None:
+    """The gains of fixed allotments, from the whole table and with replacement."""
+    print("| set-up | proportional | Neyman |")
+    for name, set_up in set_ups(folder, options.set_up or list(SET_UPS)):
+        codes = set_up.items.apply(lambda column: pd.factorize(column)[0])
+        cells = [cell for _, cell in codes.groupby(list(set_up.inputs))]
+        whole, *within = (
+            sum(1 - (part[output].value_counts(normalize=True) ** 2).sum() for output in set_up.outputs)
+            for part in (codes, *cells)
+        )
+        shares = np.array([len(cell) for cell in cells]) / len(codes)
+        print(f"| {name} | {whole / (shares @ within):.2f} | {whole / (shares @ np.sqrt(within)) ** 2:.2f} |")
+
+
 def order(folder: Path, options: argparse.Namespace) -> None:
     file, inputs, outputs = SET_UPS["census 2"]
     table = pd.read_csv(folder / f"{file}.csv")
@@ -183,8 +199,40 @@ def over_datasette(folder: Path, options: argparse.Namespace) -> None:
     )
 
 
+def interfaces(folder: Path, options: argparse.Namespace) -> None:
+    """Wall-clock times of a rehearsal on the census table, so that no source's pace is in them."""
+    from tests.support.install import Install
+    from tests.support.services import wait_for
+
+    file, (_, inputs, outputs) = (folder / "adult.csv").resolve(), SET_UPS["census 1"]
+    flags = [*(f"--input={name}" for name in inputs), *(f"--output={name}" for name in outputs)]
+
+    def in_python(budget: int) -> None:
+        source = FrameSource(read_table(file))
+        survey = Survey(source.form(inputs, outputs))
+        list(survey.run(source, budget))
+        survey.estimate().frequent_itemsets()
+
+    def by_command(budget: int) -> None:
+        site.agq("survey", file, *flags, f"--budget={budget}")
+
+    def by_api(budget: int) -> None:
+        body = {"dataset": dataset, "inputs": inputs, "outputs": outputs, "budget": budget}
+        at = f"surveys/{api.ok('POST', 'surveys/', json=body)['id']}/"
+        wait_for(lambda: api.ok("GET", at)["status"] == "finished", 120, every=0.1)
+
+    with tempfile.TemporaryDirectory() as scratch, Install(Path(scratch) / "home") as site:
+        api = site.admin()
+        api.settled(dataset := api.upload(file.read_bytes(), ["yes", "no"]))
+        print("| interface | 1,000 records | 10,000 records |")
+        for name, call in {"Python": in_python, "command": by_command, "API": by_api}.items():
+            call(10)
+            print(f"| {name} |", *(f"{timeit(partial(call, budget), number=1):.2f} s |" for budget in (1000, 10_000)))
+
+
 if __name__ == "__main__":
     parts = {"accuracy": accuracy, "order": order, "tenth": tenth, "speed": speed, "datasette": over_datasette}
+    parts |= {"ceiling": ceiling, "interfaces": interfaces}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=Path)

@@ -82,6 +82,15 @@ class Survey(models.Model):
         return self.status == SurveyStatus.RUNNING
 
     @property
+    def is_finished(self) -> bool:
+        return self.status == SurveyStatus.FINISHED
+
+    @property
+    def least_budget(self) -> int:
+        """To go on with. One that failed after its last record needs no more than it has."""
+        return max(1, self.fetched + self.is_finished)
+
+    @property
     def inputs(self) -> list[str]:
         return [name for name, _ in self.form["inputs"]]
 

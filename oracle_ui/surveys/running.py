@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mining import deep_web
-from mining.deep_web import Form, Reply, SurveyError
+from mining.deep_web import Form, Itemset, Reply, SurveyError
 from mining.deep_web.reports import report_of
 from mining.deep_web.sources.client import Pace
 from oracle_ui.errors import REFUSALS
@@ -23,6 +24,7 @@ from oracle_ui.surveys.subjects import subject_of
 SLICE_SECONDS = 2.0
 LONGEST_SLEEP = 2.0  # a longer pause is spent in the queue
 MOST_ITEMSETS, MOST_ITEMSETS_WHILE_RUNNING = 1000, 50
+HIGHER_SUPPORTS = (0.05, 0.1, 0.25, 0.5)
 MOST_BIASED_CELLS = 200
 FIRST_MARGIN_AT, MARGIN_GROWTH = 20, 1.4
 FAULTS = (SurveyError, *REFUSALS)
@@ -91,12 +93,8 @@ class _Slice:
         self.survey.margins = [*earlier, [estimate.fetched, estimate.margin]]
 
     def _write_up(self, *, final: bool) -> dict[str, Any]:
-        estimate, note = self.state.estimate(), ""
-        try:
-            itemsets = estimate.frequent_itemsets(self.survey.min_support, None if final else 3)
-        except SurveyError:
-            itemsets = estimate.frequent_itemsets(self.survey.min_support, 2)
-            note = "Only single values and pairs are listed: longer combinations are too many at this share."
+        estimate = self.state.estimate()
+        itemsets, note = _commonest(estimate, self.survey.min_support, None if final else 3)
         most = MOST_ITEMSETS if final else MOST_ITEMSETS_WHILE_RUNNING
         if final and len(itemsets) > most:
             note = f"{note} These are the commonest {most:,} of {len(itemsets):,}.".strip()
@@ -129,6 +127,16 @@ class _Slice:
         if pausing and Survey.objects.filter(id=self.survey.id, stop_wanted=False).exists():
             due = datetime.fromtimestamp(self.pace.not_before, UTC)
             self.job.alike().filter(state=State.QUEUED).update(due=due)
+
+
+def _commonest(estimate: deep_web.Estimate, support: float, length: int | None) -> tuple[list[Itemset], str]:
+    """Return the frequent itemsets or, where they are too many to work out, a part of them and a note on which."""
+    for least in (support, *(higher for higher in HIGHER_SUPPORTS if higher > support)):
+        with suppress(SurveyError):
+            note = "" if least == support else f"They are too many to work out, so the search stops at {least:.0%}."
+            return estimate.frequent_itemsets(least, length), note
+    note = "Only single values and pairs are listed: longer combinations are too many."
+    return estimate.frequent_itemsets(support, 2), note
 
 
 def _sleep(seconds: float) -> None:

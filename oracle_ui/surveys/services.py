@@ -58,7 +58,7 @@ def stop(survey: Survey) -> None:
 def resume(survey: Survey, budget: int | None = None) -> None:
     """Go on from the stored replies. The budget includes the records that are already fetched."""
     budget = budget or survey.budget
-    if budget <= survey.fetched and not survey.is_running:
+    if budget < survey.least_budget and not survey.is_running:
         raise InvalidInput(f"{survey.fetched:,} records are fetched already. Give a larger budget.")
     with _taking_the_source():
         halted = Survey.objects.filter(id=survey.id).exclude(status=SurveyStatus.RUNNING)

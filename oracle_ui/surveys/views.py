@@ -74,9 +74,7 @@ def survey(request: HttpRequest, survey_id: int) -> HttpResponse:
         "trouble": trouble(SURVEY, survey.id) if survey.is_running else "",
         "pause": math.ceil(pause) if pause > NOTABLE_PAUSE_SECONDS else 0,
         "repeated": survey.http_requests - survey.count_requests - survey.fetch_requests,
-        "next_budget": survey.budget
-        if survey.fetched < survey.budget
-        else min(2 * survey.budget, serializers.MAX_BUDGET),
+        "next_budget": min(2 * survey.budget, serializers.MAX_BUDGET) if survey.is_finished else survey.budget,
         "max_budget": serializers.MAX_BUDGET,
     }
     return render(request, "surveys/survey.html", context)

@@ -10,12 +10,13 @@ def test_an_admin_watches_a_survey_imports_its_sample_and_rehearses(tab, site, c
     page.goto("/")
     tab.press("Surveys", "link")
     expect(page.get_by_role("heading", name="No source is declared")).to_be_visible()
-    tab.look("surveys-empty")
 
     with SearchServer(census(2000)) as server:
-        (site.home / "sources.toml").write_text(server.declaration(title='"People (synthetic)"', max_results="600"))
+        limits = "{ requests_per_second = 1000, reply_seconds = 300 }"
+        declared = server.declaration(title='"People (synthetic)"', max_results="600", limits=limits)
+        (site.home / "sources.toml").write_text(declared)
         pause, refusal = answering(429, Retry_After=3), answering(403)
-        server.faults = [None] * 70 + [pause, lambda handler: looked.wait(25) and refusal(handler)]
+        server.faults = [None] * 70 + [pause, lambda handler: looked.wait(300) and refusal(handler)]
         page.reload()
         page.get_by_label("Records to fetch").fill("300")
         tab.press("Start the survey")

@@ -1,4 +1,5 @@
 from django import template
+from django.utils.text import get_text_list
 
 from oracle_ui.accounts.models import User
 from oracle_ui.surveys.access import source_names_for
@@ -11,6 +12,11 @@ register = template.Library()
 def analyses(user: User) -> bool:
     """Those who only answer questions are spared the link to surveys."""
     return user.is_admin or browsed_by(user).exists() or bool(source_names_for(user))
+
+
+@register.filter
+def listed(names: list[str]) -> str:
+    return get_text_list(list(names), "and")
 
 
 @register.filter

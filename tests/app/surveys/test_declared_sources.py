@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from agq_site.cli import main
 from mining import estimate_supports
-from mining.deep_web import FrameSource
+from mining.deep_web import Estimate, FrameSource, estimates
 from oracle_ui.datasets.models import Dataset
 from oracle_ui.jobs import worker
 from oracle_ui.jobs.kinds import Queue
 from oracle_ui.jobs.models import Job
 from oracle_ui.surveys import running
-from oracle_ui.surveys.models import Batch
+from oracle_ui.surveys.models import Batch, Survey
 from tests.support.census import INPUTS, OUTPUTS, SearchServer, answering, census
 from tests.support.team import Person, Team, run_jobs
 
@@ -56,6 +56,26 @@ def test_a_job_that_dies_loses_no_reply(admin, server, monkeypatch):
     Job.objects.update(due=timezone.now())
     run_jobs()
     assert (admin.ok("get", f"/api/surveys/{at}/")["fetched"], len(server.seen)) == (30, 36)
+
+
+def test_a_survey_that_failed_after_its_last_record_ends_without_a_request(admin, server, survey):
+    at = survey()
+    Survey.objects.update(status="failed", sample=None)
+    admin.ok("post", f"{at}resume/")
+    run_jobs()
+    assert (admin.get(f"{at}sample.csv").status_code, len(server.seen)) == (200, 36)
+
+
+@pytest.mark.parametrize(("most", "note"), [(30, "the search stops at 25%"), (0, "Only single values and pairs")])
+def test_where_itemsets_are_too_many_the_page_says_which_it_lists(admin, server, survey, monkeypatch, most, note):
+    whole = Estimate.frequent_itemsets
+
+    def capped(estimate, support, length):
+        monkeypatch.setattr(estimates, "MAX_CANDIDATES", 1000 if length == 2 else most)
+        return whole(estimate, support, length)
+
+    monkeypatch.setattr(Estimate, "frequent_itemsets", capped)
+    assert note in admin.get(survey(min_support=0.01).removeprefix("/api")).text
 
 
 def test_a_larger_budget_narrows_the_margin(admin, server, survey):
