@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from tests.support.clinic import LABELS, knee_clinic
@@ -7,6 +9,21 @@ from tests.support.clinic import LABELS, knee_clinic
 def quick_site(db, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.WHITENOISE_AUTOREFRESH = True  # or else every client lists all static files first
+
+
+@pytest.fixture(autouse=True)
+def no_outside_calls(monkeypatch):
+    """Every HTTP client starts by looking its host up."""
+    hosts, look_up = set(), socket.getaddrinfo
+
+    def only_loopback(host, *arguments, **options):
+        hosts.add(host)
+        assert host == "127.0.0.1"
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    yield
+    assert hosts <= {"127.0.0.1"}  # also where the caller swallowed the failure
 
 
 @pytest.fixture

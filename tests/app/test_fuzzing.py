@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 import schemathesis
 from django.core import signals
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, Phase, given, settings
 
@@ -34,19 +34,9 @@ ODD_CONDITIONS = [
 
 
 @pytest.fixture
-def kept_connection():
-    """As Django's own client does, or the end of a request would end the test's transaction."""
-    for signal in (signals.request_started, signals.request_finished):
-        signal.disconnect(close_old_connections)
-    yield
-    for signal in (signals.request_started, signals.request_finished):
-        signal.connect(close_old_connections)
-
-
-def test_no_call_that_the_schema_describes_or_forbids_gives_a_server_error(labeled, kept_connection):
-    headers = {"Authorization": f"Token {create_token(labeled.admin.user, 'fuzzing')}"}
-    schema = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application(), headers=headers)
-    real = {
+def real(labeled):
+    """Ids that exist, so that calls get past a 404."""
+    ids = {
         "dataset_id": labeled.dataset.id,
         "answer_id": labeled.answer()[0]["id"],
         "question_id": labeled.question()["id"],
@@ -55,6 +45,22 @@ def test_no_call_that_the_schema_describes_or_forbids_gives_a_server_error(label
         "release_id": labeled.admin.ok("post", f"{labeled.api}releases/", {"name": "first"})["id"],
     }
     run_jobs()
+    return ids
+
+
+@pytest.fixture
+def application(real):
+    """As with Django's own client, the end of a request must not end the test's transaction."""
+    for signal in (signals.request_started, signals.request_finished):
+        signal.disconnect(close_old_connections)
+    yield WSGIHandler()
+    for signal in (signals.request_started, signals.request_finished):
+        signal.connect(close_old_connections)
+
+
+def test_no_call_that_the_schema_describes_or_forbids_gives_a_server_error(labeled, real, application):
+    headers = {"Authorization": f"Token {create_token(labeled.admin.user, 'fuzzing')}"}
+    schema = schemathesis.openapi.from_wsgi("/api/schema/", application, headers=headers)
     failures, statuses = set(), set()
 
     def try_out(case):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.text import slugify
+from drf_spectacular.generators import SchemaGenerator
 
 from agq_site import environment
 from agq_site.cli import main
@@ -52,6 +54,20 @@ def test_every_setting_and_command_is_documented():
     source = "".join(path.read_text() for path in (CHECKOUT / "agq_site").glob("*.py"))
     names = {*re.findall(r'"(AGQ_\w+|\w+_URL)"', source), *(f"agq {command}" for command in main.commands)}
     assert [name for name in names if f"`{name}" not in manual] == []
+
+
+def test_every_api_address_is_documented():
+    manual = "".join(path.read_text() for path in (CHECKOUT / "docs").glob("*.md"))
+    addresses = SchemaGenerator().get_schema(public=True)["paths"]
+    patterns = (re.sub(r"{\w+}", r"\\w+", one.removeprefix("/api/datasets/{dataset_id}")) for one in addresses)
+    assert [pattern for pattern in patterns if not re.search(pattern.lstrip("/"), manual)] == []
+
+
+def test_every_link_between_the_docs_leads_somewhere():
+    for page in [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / name if name else page).read_text(errors="replace")
+            assert not anchor or anchor in map(slugify, re.findall(r"^#+ (.*)", text, re.MULTILINE)), (page, anchor)
 
 
 def test_compose_has_a_worker_for_every_queue():
