@@ -35,7 +35,7 @@ NATURAL = {
     "glass": ["tableware", "containers"],
     "lymph": ["normal", "fibrosis"],
 }
-# In these the smallest class is thinned to 5% of the rest, or to 10 records.
+# In these one class is thinned to 5% of the rest, or to 10 records.
 THINNED = (
     "adult breast-cancer car colic credit-a credit-g diabetes digits-389 heart-statlog hepatitis kr-vs-kp mushroom "
     "seeds segment sonar vote wine"
@@ -56,15 +56,14 @@ def natural(folder: Path) -> Iterator[Case]:
         yield name, table.iloc[:, :-1], table.iloc[:, -1].isin(classes).to_numpy() != (classes[0] == "not")
 
 
-def thinned(folder: Path) -> Iterator[Case]:
+def thinned(folder: Path, rank: int) -> Iterator[Case]:
     for name in THINNED.split():
         table = read_table(folder / f"{name}.csv").head(6_000)
         classes = table.iloc[:, -1].astype(str)
-        yield thin(name, table.iloc[:, :-1], (classes == classes.value_counts().index[-1]).to_numpy())
+        yield thin(name, table.iloc[:, :-1], (classes == classes.value_counts().index[rank]).to_numpy())
 
 
-def unseen(folder: Path) -> Iterator[Case]:
-    """Sets that played no part in choosing the method or its constants."""
+def further(folder: Path) -> Iterator[Case]:
     ecoli = read_table(folder / "ecoli.csv")
     sizes = ecoli.iloc[:, -1].astype(str).pipe(lambda classes: classes.map(classes.value_counts()))
     yield "ecoli", ecoli.iloc[:, :-1], (sizes <= 5).to_numpy()
@@ -90,14 +89,14 @@ def encoded(frame: pd.DataFrame) -> np.ndarray:
     return np.hstack([numbers, *(pd.get_dummies(cells, dummy_na=True) for _, cells in others.items())]).astype(float)
 
 
-def accuracy(cases: Iterator[Case]) -> None:
+def accuracy(title: str, cases: Iterator[Case]) -> None:
     rows = {}
     for name, frame, rare in cases:
         scores = {"AGQ": peculiarity_scores(frame)} | {peer: score(encoded(frame)) for peer, score in PEERS.items()}
         rows[name] = {method: roc_auc_score(rare, values) for method, values in scores.items()}
     table = pd.DataFrame(rows).T
     table.loc["mean"] = table.mean()
-    print(table.round(3), end="\n\n")
+    print(title, table.round(3), sep="\n", end="\n\n")
 
 
 def speed() -> None:
@@ -132,5 +131,8 @@ def fidelity() -> None:
 if __name__ == "__main__":
     speed()
     fidelity()
-    for sets in (natural, thinned, unseen) if sys.argv[1:] else ():
-        accuracy(sets(Path(sys.argv[1])))
+    for folder in map(Path, sys.argv[1:]):
+        accuracy("Naturally rare classes", natural(folder))
+        accuracy("The smallest class thinned", thinned(folder, -1))
+        accuracy("Further sets", further(folder))
+        accuracy("The largest class thinned, on which no constant was tuned", thinned(folder, 0))

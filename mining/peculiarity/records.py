@@ -12,11 +12,13 @@ from mining.peculiarity.columns import Column, Floats, Levels, columns_of
 
 NEAREST_SHARE = 1 / 16
 MOST_REFERENCES, FEWEST_REFERENCES = 2048, 512
+_FEWEST_NEIGHBOURS = 20  # or in a small table, a few records that are peculiar in one way would hide each other
 _PAIRS = 30_000_000  # of a record and a reference, which sets the number of references between those two
 _MOST_LEVELS = 64
 _MOST_DECORRELATED = 400
 _TAME_BEYOND = 6
 _SHRINKAGE = 0.1
+_BULK = 0.8  # the share of records, nearest the centre, from which correlations are taken
 _CHUNK_CELLS = 1 << 18
 
 Rows = slice | NDArray[np.intp]
@@ -50,7 +52,8 @@ class Space:
         self.columns, self.size = columns, size
         wanted = int(np.clip(_PAIRS // max(size, 1), FEWEST_REFERENCES, MOST_REFERENCES))
         self.references = _sample(size, wanted)
-        self.neighbours = min(max(3, round(share * len(self.references))), len(self.references) - 1)
+        fewest = max(3, min(_FEWEST_NEIGHBOURS, size // 4))
+        self.neighbours = min(max(fewest, round(share * len(self.references))), len(self.references) - 1)
         self._axes = [_axes(column) for column in columns]
         self._width = sum(axes.width for axes in self._axes)
         decorrelate = 1 < self._width <= _MOST_DECORRELATED
@@ -151,7 +154,9 @@ def _standardised(values: Floats) -> NDArray[np.float32]:
 
 def _decorrelation(points: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the map that partly undoes correlations, so that a record which breaks one stands out."""
-    covariance = np.cov(points.T.astype(float))
+    # Peculiar records make correlations of their own, and undoing those would hide them.
+    away = np.square(points - points.mean(axis=0)).sum(axis=1)
+    covariance = np.cov(points[away <= np.quantile(away, _BULK, method="higher")].T.astype(float))
     spread = np.sqrt(np.diag(covariance))
     spread = np.maximum(spread, 0.3)  # or a common column would leak into a nearly constant one
     correlation = covariance / spread / spread[:, None]

@@ -93,6 +93,12 @@ def test_scores_against_a_sample_rank_records_as_the_plain_formula_does(monkeypa
     assert spearmanr(peculiarity_scores(frame), plain_record_factors(frame, 1 / 16)).statistic > 0.9
 
 
+def test_records_that_are_peculiar_in_one_way_do_not_hide_each_other():
+    cells = np.random.default_rng(0).normal(size=(110, 4))
+    cells[:10] = 8 + cells[:10] / 2
+    assert set(np.argsort(-peculiarity_scores(pd.DataFrame(cells)))[:10]) == set(range(10))
+
+
 def test_planted_records_come_first_each_with_its_reason():
     frame = clinic()
     frame.loc[3, "TSH"] = 478

@@ -4,10 +4,12 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from oracle_ui.discovery import reports
+from learners.rules import Rule
+from oracle_ui.discovery import count_columns, reports
 from oracle_ui.discovery.models import Analysis
 from oracle_ui.jobs import worker
 from oracle_ui.jobs.kinds import Queue
+from oracle_ui.records.erasing import erase_records
 from tests.support import findings
 from tests.support.team import Person, run_jobs
 
@@ -40,9 +42,6 @@ def state(team, topic, person=None):
 
 
 def erase(team, conditions, expected):
-    from learners.rules import Rule
-    from oracle_ui.records.erasing import erase_records
-
     erase_records(team.dataset.members.get(user=team.admin.user), Rule.from_dicts(conditions), expected)
 
 
@@ -195,6 +194,8 @@ def test_removing_data_of_a_linked_dataset_drops_what_was_found_in_it(visits, pa
 
 def test_links_are_added_and_removed_on_the_page(visits, patients):
     address = f"{visits.pages}linked-rules/"
+    suggested = re.findall(r'value="([^"]+)" selected', visits.admin.get(address).text)
+    assert suggested == [f"{visits.dataset.id}:patient id", f"{patients.dataset.id}:id"]
     visits.admin.submit(address, {"left": f"{visits.dataset.id}:patient id", "right": f"{patients.dataset.id}:id"})
     assert state(visits, "linked-rules")["settings"] == {"links": [link(visits, patients)]}
     visits.admin.submit(address, {"remove": 0})
@@ -239,9 +240,14 @@ def test_counts_become_columns_for_questions_records_exports_and_later_files(gen
     assert genes.export().splitlines()[0].lstrip(b"\xef\xbb\xbf").count(b"count") == 4
 
 
-def test_counts_are_not_added_to_records_that_changed_meanwhile(genes, monkeypatch):
-    from oracle_ui.discovery import count_columns
+def test_a_table_of_only_ids_and_sequences_gets_its_used_columns_from_counts(admin):
+    team = admin.upload("id,sequence\n" + "".join(f"gene{at},{'CAG' * at}{'T' * 90}\n" for at in range(60)))
+    assert not team.dataset.columns.used()
+    analyse(team, "count-columns", column="sequence", patterns=["CAG"])
+    assert [column.name for column in team.dataset.columns.used()] == ["CAG count"]
 
+
+def test_counts_are_not_added_to_records_that_changed_meanwhile(genes, monkeypatch):
     widened = count_columns._widened
 
     def interrupted(segment, *arguments):
