@@ -44,7 +44,7 @@ def compare(path: Path, supports: list[float]) -> None:
             keys = [tuple(sorted(itemset)) for itemset in theirs["itemsets"]]
             if set(keys) != ours.keys() or not np.allclose([ours[key] for key in keys], theirs["support"]):
                 raise SystemExit(f"{line}, which differ from {peer.__name__}'s.")
-            line += f"; {peer.__name__}, equal, {their_seconds:.2f} s ({their_seconds / seconds:.0f}×)"
+            line += f"; {peer.__name__}, equal, {their_seconds:.2f} s ({their_seconds / seconds:.1f}×)"
         print(line)
 
 

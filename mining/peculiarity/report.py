@@ -69,16 +69,21 @@ def entity_column(frame: pd.DataFrame) -> str | None:
 
 
 def _entities(entities: pd.Series, scores: Floats, top: int) -> list[Json]:
-    codes, names = pd.factorize(entities)
+    is_date = kind_of(entities) == Kind.DATE
+    codes, names = pd.factorize(entities.dt.strftime("%Y-%m-%d") if is_date else entities)
     groups = pd.Series(scores)[codes >= 0].groupby(codes[codes >= 0])
     sizes, worst = groups.size(), groups.idxmax()
     # One ordinary record is added to each, so that many peculiar records outrank a single one that is no more so.
     means = ((groups.sum() + scores.mean()) / (sizes + 1)).nlargest(top) if len(names) else pd.Series()
     values = names.tolist()
+
+    def holding(value: Any) -> Condition:
+        return Range(entities.name, gte=value, lte=value) if is_date else Values(entities.name, (value,))
+
     return [
         {
             "entity": str(values[code]),
-            "conditions": [Values(entities.name, (values[code],)).to_dict()],
+            "conditions": [holding(values[code]).to_dict()],
             "score": round(float(mean), 3),
             "records": int(sizes[code]),
             "record": int(worst[code]),

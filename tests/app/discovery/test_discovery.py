@@ -1,9 +1,14 @@
 import html
+import json
 import re
 
 import pytest
+from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from agq_site.commands.patterns import patterns
+from agq_site.commands.peculiar import peculiar
+from agq_site.commands.rules import rules
 from learners.rules import Rule
 from oracle_ui.discovery import count_columns, reports
 from oracle_ui.discovery.models import Analysis
@@ -57,6 +62,29 @@ def test_peculiar_records_values_and_entities(visits):
     assert result["values"][0]["values"][0]["text"] == "478"
     assert (result["entity_column"], result["entities"][0]["entity"]) == ("patient id", "P001")
     assert "patient id" not in result["columns"]
+
+
+@pytest.mark.parametrize("column", ["seen", "bed", "dose", "pain"])
+def test_a_column_of_any_kind_groups_records_that_then_open(admin, column):
+    pains = ["mild", "moderate", "severe"]
+    lines = (f"2024-01-{at % 9 + 1:02} 10:3{at % 2},{at % 7},{at % 5 / 2},{pains[at % 3]},{at**3}" for at in range(90))
+    team = admin.upload("\n".join(["seen,bed,dose,pain,level", *lines]))
+    first = analyse(team, "peculiar", entity=column)["result"]["entities"][0]
+    page = admin.get(f"{team.pages}peculiar/", {"show": "entities"}).text
+    address = re.search(r'href="([^"]+)">\d+ records</a>, above all', page)[1]
+    assert admin.ok("get", "/api" + html.unescape(address))["count"] == first["records"]
+
+
+def test_the_api_and_the_commands_give_the_same_results(visits, tmp_path):
+    (file := tmp_path / "visits.csv").write_text(findings.visits())
+
+    def printed(command, *options):
+        return json.loads(CliRunner().invoke(command, [str(file), "--json", *options]).stdout)
+
+    assert analyse(visits, "peculiar", top=20)["result"] == printed(peculiar)
+    assert analyse(visits, "mined-rules")["result"] == printed(rules)
+    counted = analyse(visits, "patterns", column="drug", patterns=["ith"])["result"]
+    assert counted == printed(patterns, "--column", "drug", "ith")
 
 
 def test_the_first_visit_starts_the_work_and_cells_stay_text(visits):
