@@ -31,10 +31,12 @@ def measure(install, api, records):
     def ready(what):
         wait_for(lambda: api.ok("GET", at + what)["status"] == "ready", every=0.02)
 
+    def pair_if_chosen():
+        reply = api.ok("POST", f"{at}pairs/next/")
+        return "rows" in reply and reply
+
     def next_pair():
-        return wait_for(
-            lambda: api.ok("POST", f"{at}pairs/next/").get("rows") and api.ok("POST", f"{at}pairs/next/"), every=0.01
-        )
+        return wait_for(pair_if_chosen, every=0.01)
 
     def answer():
         question = next_pair()

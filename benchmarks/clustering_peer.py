@@ -6,7 +6,7 @@ It runs in a process of its own, because importing the peer changes NumPy's erro
     clustering_peer.py time FILE          CPU seconds a question, of the package as shipped
     clustering_peer.py check FILE SEED    whether `curve` asks what the package as shipped asks
 
-As shipped, one run on 3,000 records takes half an hour. `curve` therefore does two of its Python loops with NumPy.
+As shipped, a question on 3,000 records takes many seconds. `curve` therefore does two of its Python loops with NumPy.
 """
 
 import json

@@ -29,6 +29,7 @@ def relevance(space: Space, interesting: Sequence[int], uninteresting: Sequence[
         np.pad(liked, (0, len(background))),
         np.pad(np.ones(len(marked)), (0, len(background)), constant_values=BACKGROUND_WEIGHT / len(background)),
     )
-    reach = space.graph.links @ space.graph.spread(marked, np.column_stack([liked, ~liked]).astype(float))
+    at_anchors = space.graph.spread(marked, np.column_stack([liked, ~liked]).astype(float))
+    reach = space.graph.links(np.arange(len(space))) @ at_anchors
     nearness = np.log((reach[:, 0] + 0.1) / (reach[:, 1] + 1))
     return expit((linear.decision_function(space.points) + nearness) / 4)

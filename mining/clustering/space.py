@@ -76,7 +76,7 @@ class Space:
 
     @cached_property
     def graph(self) -> "Graph":
-        return Graph(self.points, self.sample, self._anchors())
+        return Graph(self.points, self.sample, self._anchors(), self.order[: 2 * SAMPLE])
 
     @cached_property
     def _centres(self) -> dict[int, Floats]:
@@ -111,26 +111,38 @@ class Space:
 class Graph:
     """An anchor graph (Liu, He and Chang, 2010): records meet only through near anchors, so nothing is n × n."""
 
-    def __init__(self, points: Floats, sample: Integers, anchors: Floats) -> None:
-        search = NearestNeighbors(n_neighbors=min(ANCHORS_A_RECORD, max(len(anchors) // 4, 1)), algorithm="brute")
-        distances, nearest = search.fit(anchors).kneighbors(points)
-        weights = np.exp(-2 * (distances / (distances[:, -1:] + 1e-6)) ** 2, dtype=np.float32)
-        weights /= weights.sum(axis=1, keepdims=True)
-        starts = np.arange(len(points) + 1) * nearest.shape[1]
-        self.links = sparse.csr_array((weights.ravel(), nearest.ravel(), starts), shape=(len(points), len(anchors)))
-        sampled = self.links[sample]
+    def __init__(self, points: Floats, sample: Integers, anchors: Floats, needed_soon: Integers) -> None:
+        near = min(ANCHORS_A_RECORD, max(len(anchors) // 4, 1))
+        self._points, self._search = points, NearestNeighbors(n_neighbors=near, algorithm="brute").fit(anchors)
+        self._nearest = np.zeros((len(points), near), dtype=np.int32)
+        self._weights = np.zeros((len(points), near), dtype=np.float32)
+        self._link(needed_soon)
+        sampled = self.links(sample)
         scale = 1 / np.sqrt(np.maximum(sampled.sum(axis=0), 0.1))
         step = scale[:, None] * (sampled.T @ sampled).toarray() * scale
         stay = np.eye(len(anchors))
         walks = sum(share * (1 - onward) * np.linalg.inv(stay - onward * step) for onward, share in WALKS.items())
         self._walks = len(sample) * np.maximum(scale[:, None] * walks * scale, 0)
 
+    def links(self, rows: Integers) -> sparse.csr_array:
+        """Return weights of shape (records, anchors). They are found on first use, so no question waits for all."""
+        self._link(rows[self._weights[rows, 0] == 0])
+        starts = np.arange(len(rows) + 1) * self._nearest.shape[1]
+        entries = self._weights[rows].ravel(), self._nearest[rows].ravel(), starts
+        return sparse.csr_array(entries, shape=(len(rows), self._search.n_samples_fit_))
+
     def spread(self, rows: Integers, weights: Floats) -> Floats:
-        """Return how much of the records' `weights` reaches each anchor; `links @` that gives it for records.
+        """Return how much of the records' `weights` reaches each anchor; `links(…) @` that gives it for records.
 
         A weight of 1 reaches the average record with strength 1.
         """
-        return self._walks @ (self.links[rows].T @ weights)
+        return self._walks @ (self.links(rows).T @ weights)
+
+    def _link(self, rows: Integers) -> None:
+        if len(rows):
+            distances, self._nearest[rows] = self._search.kneighbors(self._points[rows])
+            weights = np.exp(-2 * (distances / (distances[:, -1:] + 1e-6)) ** 2, dtype=np.float32)
+            self._weights[rows] = weights / weights.sum(axis=1, keepdims=True)
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:

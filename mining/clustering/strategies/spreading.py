@@ -33,7 +33,7 @@ class Model:
 
     def scores(self, space: Space, rows: Integers) -> Floats:
         """Return log-probabilities, but for a constant in each row."""
-        spread = np.log(space.graph.links[rows] @ self.at_anchors + FAINT)
+        spread = np.log(space.graph.links(rows) @ self.at_anchors + FAINT)
         return spread + space.points[rows] @ self.slopes + self.offsets
 
 
@@ -90,7 +90,7 @@ class Spreading(Strategy):
     def _coverage(self, known: Integers, rows: Integers) -> Floats:
         """Return how strongly the `known` records reach each of `rows`."""
         graph = self.space.graph
-        return graph.links[rows] @ graph.spread(known, np.ones(len(known)))
+        return graph.links(rows) @ graph.spread(known, np.ones(len(known)))
 
     def _guess_unseen_clusters(self) -> tuple[dict[int, tuple[Integers, float]], dict[int, int]]:
         """Stand in for each cluster that has no neighbourhood yet, with some records and their total weight.
@@ -120,7 +120,7 @@ class Spreading(Strategy):
             at_anchors[:, cluster] += space.graph.spread(rows, np.full(len(rows), weight / len(rows)))
         rows = np.concatenate([placed, knowledge.rows[~np.isin(knowledge.rows, placed)]])
         points = space.points[rows].astype(float)
-        scores = spread = np.log(space.graph.links[rows] @ at_anchors + FAINT)
+        scores = spread = np.log(space.graph.links(rows) @ at_anchors + FAINT)
         for _ in range(ROUNDS):
             weights = softmax(2 * scores, axis=1)
             weights[: len(placed)] = ANSWER_WEIGHT * certain
