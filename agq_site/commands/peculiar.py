@@ -37,7 +37,7 @@ def peculiar(
 def _lines(report: Json) -> Iterator[str]:
     yield f"Records: {report['rows']:,}. Columns compared: {len(report['columns']):,}."
     yield ""
-    yield "      row  score  why" if report["records"] else "No record differs from the others."
+    yield "      row  score  why" if report["records"] else "No number, date or category tells them apart."
     for record in report["records"]:
         yield f"{record['row']:9}  {record['score']:5.2f}  {_why(record)}"
     yield ""
