@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(PYTEST_FLAGS)
 
 .PHONY: run test lint
 
@@ -8,8 +9,8 @@ run: .venv/run-ready
 	$(BIN)/agq serve --port $(PORT)
 
 test: .venv/dev-ready
-	$(BIN)/pytest $(PYTEST_FLAGS)
-	$(BIN)/pytest tests/app --database postgresql $(PYTEST_FLAGS)
+	$(PYTEST)
+	$(PYTEST) tests/app --database postgresql
 
 lint: export AGQ_HOME = $(CURDIR)/.venv/lint-home
 lint: .venv/dev-ready

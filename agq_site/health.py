@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 
 from oracle_ui.errors import OUTAGE
 from oracle_ui.jobs.kinds import Queue
+from oracle_ui.jobs.models import Job
 from oracle_ui.jobs.services import is_stalled
 
 
@@ -21,7 +22,10 @@ def alive(request: HttpRequest) -> JsonResponse:
 def ready(request: HttpRequest) -> JsonResponse:
     """Answers need only the database, so a stalled queue is reported but doesn't take the server out of service."""
     try:
-        return JsonResponse({"database": True, "stalled_queues": [queue for queue in Queue if is_stalled(queue)]})
+        stalled = [queue for queue in Queue if is_stalled(queue)]
+        return JsonResponse(
+            {"database": True, "stalled_queues": stalled, "failed_jobs": Job.objects.unresolved().count()}
+        )
     except Error:
         return JsonResponse({"database": False}, status=503)
 

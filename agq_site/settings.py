@@ -87,6 +87,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20  # of a request without its files, such as records to predict
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000  # the columns form of the widest table
 
 # Who gets in

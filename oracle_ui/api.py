@@ -3,12 +3,15 @@
 import math
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.template.defaultfilters import filesizeformat
 from rest_framework import serializers, status
 from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from oracle_ui.errors import REFUSALS, Conflict
+from oracle_ui.errors import REFUSALS, Conflict, InvalidInput
 
 
 class Detail(serializers.Serializer):
@@ -39,6 +42,8 @@ def validated(serializer: type[serializers.Serializer], data: Any, **options: An
 
 
 def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        error = InvalidInput(f"A request can hold {filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)}, files aside.")
     if not isinstance(error, REFUSALS):
         return exception_handler(error, context)
     body: dict[str, Any] = {"detail": str(error)}

@@ -35,7 +35,8 @@ def reset(name: str) -> None:
 def disable(name: str) -> None:
     """End a user's sessions, password, tokens and single sign-on. Their answers stay; `reset` lets them back in."""
     with opened_install():
-        from oracle_ui.accounts.services import disable_user, find_user
+        from oracle_ui.accounts.services import find_user
+        from oracle_ui.datasets.members import disable_user
 
         disable_user(find_user(name))
         click.echo(f"{name} can no longer sign in.")

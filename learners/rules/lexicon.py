@@ -104,8 +104,18 @@ def _value_names(term: Term) -> Iterator[Name[Value]]:
         yield Name(str(value), value, stored=True)
 
 
+class FixedVocabulary(dict[str, Term]):
+    """One that its owner won't change, so that many rules can be checked without going through its columns again."""
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return lexicon_of(dict(self))
+
+
 def lexicon_of(vocabulary: Vocabulary) -> Lexicon:
     """Return the index of a vocabulary, reusing the last few, since callers build equal ones afresh."""
+    if isinstance(vocabulary, FixedVocabulary):
+        return vocabulary.lexicon
     return _lexicon(tuple(map(_frozen, vocabulary.items())))
 
 

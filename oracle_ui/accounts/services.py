@@ -1,4 +1,3 @@
-from allauth.socialaccount.models import SocialAccount
 from axes.utils import reset as lift_lock_out
 from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
 from django.core.exceptions import ValidationError
@@ -56,15 +55,6 @@ def set_password(link: PasswordLink, form: "SetPasswordForm[User]") -> User:
     user = form.save()
     lift_lock_out(username=user.username)
     return user
-
-
-@transaction.atomic
-def disable_user(user: User) -> None:
-    """Close every way in. Sessions end with the password; answers and memberships stay."""
-    user.set_unusable_password()
-    user.save(update_fields=["password"])
-    for ways_in in (ApiToken, PasswordLink, SocialAccount):
-        ways_in.objects.filter(user=user).delete()
 
 
 def create_token(user: User, name: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 from django.core.files import File
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from learners.tables import Kind, typed_frame
 from learners.tables.limits import check_size
@@ -22,6 +22,8 @@ from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import Job
 from oracle_ui.jobs.services import enqueue
 
+ANOTHER_FILE = "Another file is being added. Send this one again when that is done."
+
 # Apps that compute columns from other cells register here. Each is given a file's table, and returns it with them.
 DERIVATIONS: list[Callable[[Dataset, pa.Table], pa.Table]] = []
 
@@ -29,13 +31,18 @@ DERIVATIONS: list[Callable[[Dataset, pa.Table], pa.Table]] = []
 def start_append(member: Membership, file: File, sheet: str = "") -> None:
     with locked(member.dataset) as dataset:
         if dataset.is_appending:
-            raise Conflict("Another file is being added. Wait until it is done.")
+            raise Conflict(ANOTHER_FILE)
         Upload.objects.filter(dataset=dataset).delete()  # of a request that was cut off
-    store_upload(dataset, file, sheet=sheet)
+    try:
+        upload = store_upload(dataset, file, sheet=sheet)
+    except IntegrityError as error:
+        raise Conflict(ANOTHER_FILE) from error
     with locked(dataset):
+        if not Upload.objects.filter(id=upload.id).exists():  # a later request took its place
+            raise Conflict(ANOTHER_FILE)
         dataset.error = ""
         dataset.save(update_fields=["error"])
-        log(member, "uploaded", dataset.upload.filename)
+        log(member, "uploaded", upload.filename)
         enqueue(kinds.APPEND_RECORDS, dataset.id)
 
 

@@ -10,7 +10,8 @@ from oracle_ui.datasets.models import Dataset, Membership
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue
 
-# Sent with `dataset` and `rows`, under the lock, so that each app can drop what it derived from those records.
+# Sent under the lock with `dataset`, `rows` and the `answers` that lost a value, by id, so that each app can drop
+# what it derived from those records.
 records_erased = Signal()
 
 

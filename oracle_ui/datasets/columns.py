@@ -13,15 +13,16 @@ from learners.tables.values import among, level_key
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.labels import match_known_labels
 from oracle_ui.datasets.models import Column, Dataset, Membership, Use
-from oracle_ui.datasets.profiles import profile_of
+from oracle_ui.datasets.profiles import extended, profile_of, reaches_an_end
 from oracle_ui.datasets.store import Pool
-from oracle_ui.errors import InvalidInput
+from oracle_ui.errors import Conflict, InvalidInput
 
 Change = Mapping[str, Any]  # as serializers.ColumnChange validates it
 
 DEFAULT_USE = {Kind.TEXT: Use.IGNORED, Kind.ID: Use.PRIVATE}
 LISTED_KINDS = (Kind.CATEGORY, Kind.ORDERED)
 EDITABLE = ["use", "stored_format", "profile", "title", "unit", "value_names"]
+CHANGED_MEANWHILE = "The columns were changed meanwhile, so nothing was saved. Make your change again."
 
 
 def new_column(dataset: Dataset, position: int, text: pa.Table, format: ColumnFormat) -> Column:
@@ -40,7 +41,10 @@ def update_columns(member: Membership, changes: Sequence[Change]) -> None:
     changed = changed_columns(member.dataset, changes)  # reads whole columns, so not under the lock
     if not changed:
         return
+    read_at = member.dataset.setup, member.dataset.next_row
     with locked(member.dataset) as dataset:
+        if read_at != (dataset.setup, dataset.next_row):
+            raise Conflict(CHANGED_MEANWHILE)
         Column.objects.bulk_update(changed, EDITABLE, batch_size=50)
         if dataset.is_ready:
             check_columns(dataset)
@@ -79,18 +83,21 @@ def check_columns(dataset: Dataset) -> None:
     match_known_labels(dataset)
 
 
-def refresh_after_erasure(dataset: Dataset, columns: list[Column]) -> list[Column]:
-    """Count the columns anew, unsaved, and forget each value that only erased records had."""
-    pool = Pool.of(dataset)
-    for column in columns:
-        before, text = column.profile.get("values", {}), pool.text(column)
-        set_format(column, column.format, text)
-        gone = {value for value, count in before.items() if count and not column.profile["values"][value]}
-        if gone and column.use != Use.LABELS:
-            levels = tuple(level for level in column.format.levels if level not in gone)
-            set_format(column, replace(column.format, levels=levels), text)
-            column.value_names = {value: name for value, name in column.value_names.items() if value not in gone}
-    return columns
+def count_out(column: Column, erased: pa.Table, pool: Pool) -> set[str]:
+    """Take erased cells out of a column, unsaved. Return the values that only they had, which it forgets."""
+    before, cells = column.profile, typed_frame(erased, [column.format])[column.name]
+    column.profile = extended(before, cells, column.kind, sign=-1)
+    if reaches_an_end(before, cells, column.kind):
+        set_format(column, column.format, pool.text(column))
+    counts = column.profile.get("values", {})
+    gone = {value for value, count in counts.items() if before["values"].get(value) and not count}
+    if not gone or column.use == Use.LABELS:
+        return set()
+    levels = tuple(level for level in column.format.levels if level not in gone)
+    column.stored_format = replace(column.format, levels=levels).to_dict()
+    column.profile["values"] = {value: count for value, count in counts.items() if value not in gone}
+    column.value_names = {value: name for value, name in column.value_names.items() if value not in gone}
+    return gone
 
 
 def _apply(change: Change, column: Column, pool: Pool) -> None:

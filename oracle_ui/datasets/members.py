@@ -1,10 +1,11 @@
 """Inviting people to a dataset, and their roles in it."""
 
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.db import transaction
 from django.urls import reverse
 
-from oracle_ui.accounts.models import User
+from oracle_ui.accounts.models import ApiToken, PasswordLink, User
 from oracle_ui.accounts.services import use_up
 from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.models import Dataset, Invitation, Membership, Role
@@ -57,3 +58,13 @@ def _check_admins(dataset: Dataset) -> None:
         raise InvalidInput("A dataset needs an admin. Make someone else one first.")
     # A former admin must not get back in with a link that they kept.
     dataset.invitations.exclude(invited_by__in=admins).delete()
+
+
+@transaction.atomic
+def disable_user(user: User) -> None:
+    """Close every way in. Sessions end with the password; answers and memberships stay."""
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    for ways_in in (ApiToken, PasswordLink, SocialAccount):
+        ways_in.objects.filter(user=user).delete()
+    Invitation.objects.filter(invited_by=user).delete()

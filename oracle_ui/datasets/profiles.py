@@ -22,15 +22,23 @@ def profile_of(cells: pd.Series, kind: Kind) -> dict[str, Any]:
     return profile
 
 
-def extended(profile: dict[str, Any], cells: pd.Series, kind: Kind) -> dict[str, Any]:
-    """Count further cells into a profile, keeping its bars."""
+def extended(profile: dict[str, Any], cells: pd.Series, kind: Kind, sign: int = 1) -> dict[str, Any]:
+    """Count further cells into a profile or, with a sign of -1, out of it, keeping its bars."""
     added = profile_of(cells, kind)
-    result = added | profile | {"missing": profile["missing"] + added["missing"]}
+    result = added | profile | {"missing": profile["missing"] + sign * added["missing"]}
     if "values" in profile:
-        result["values"] = {value: count + profile["values"].get(value, 0) for value, count in added["values"].items()}
+        before = profile["values"]
+        result["values"] = {value: before.get(value, 0) + sign * count for value, count in added["values"].items()}
     if "edges" in profile:
-        result["counts"] = (profile["counts"] + _counts(profile["edges"], _numbers(cells.dropna(), kind))).tolist()
+        counts = _counts(profile["edges"], _numbers(cells.dropna(), kind))
+        result["counts"] = (profile["counts"] + sign * counts).tolist()
     return result
+
+
+def reaches_an_end(profile: dict[str, Any], cells: pd.Series, kind: Kind) -> bool:
+    """The ends of a chart are values that records have."""
+    ends = [profile[end] for end in ("low", "high") if end in profile]
+    return bool(ends) and bool(np.isin(_numbers(cells.dropna(), kind), ends).any())
 
 
 def _numbers(cells: pd.Series, kind: Kind) -> np.ndarray:

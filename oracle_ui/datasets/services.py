@@ -1,11 +1,13 @@
 """A dataset's life: upload, preview, import, settings and deletion."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
 from django.core.files import File
 from django.db import transaction
+from django.utils.timezone import now
 
 from learners.tables.limits import MAX_BYTES
 from oracle_ui.accounts.models import User
@@ -15,9 +17,11 @@ from oracle_ui.datasets.labels import set_first_labels
 from oracle_ui.datasets.models import Dataset, Membership, Role, Status, Upload
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
+from oracle_ui.jobs.models import State
 from oracle_ui.jobs.services import enqueue
 
 PART_BYTES = 4 * 2**20
+LONGEST_UPLOAD = timedelta(hours=1)
 
 Labels = Sequence[Mapping[str, str]]
 
@@ -38,25 +42,29 @@ def create_dataset(
         dataset = Dataset.objects.create(name=name or filename.stem[:200], **details)
         if labels is not None:
             set_first_labels(dataset, labels)
+        # Should this process die, nobody could see the dataset to delete it.
+        cleanup = dataset.jobs.create(kind=kinds.DELETE_DATASET.name, target=dataset.id, due=now() + LONGEST_UPLOAD)
     try:
         store_upload(dataset, file, sheet=sheet, column_changes=None if labels is None else list(columns))
     except BaseException:
         dataset.delete()
         raise
     with transaction.atomic():  # only now can anybody see it
+        cleanup.delete()
         if owner:
             log(dataset.members.create(user=owner, role=Role.ADMIN), "uploaded", filename.name)
         enqueue(kinds.READ_FILE, dataset.id)
     return dataset
 
 
-def store_upload(dataset: Dataset, file: File, **options: Any) -> None:
+def store_upload(dataset: Dataset, file: File, **options: Any) -> Upload:
     """Each part commits by itself, so that a large file doesn't hold SQLite's write lock."""
     if file.size > MAX_BYTES:
         raise InvalidInput(f"The file is larger than the limit of {MAX_BYTES // 2**20:,} MB.")
     upload = Upload.objects.create(dataset=dataset, filename=PurePath(file.name or "table.csv").name, **options)
     while data := file.read(PART_BYTES):
         upload.parts.create(data=data)
+    return upload
 
 
 def choose_sheet(member: Membership, sheet: str) -> None:
@@ -89,10 +97,11 @@ def update_settings(member: Membership, settings: Mapping[str, Any]) -> None:
 @transaction.atomic
 def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset from everyone now, and have a job remove its data."""
-    dataset.jobs.all().delete()  # whatever is running can write no more
-    dataset.members.all().delete()
-    dataset.invitations.all().delete()
+    # Locks in the order that others take them: a running job, then the dataset, then a waiting job.
+    dataset.jobs.filter(state=State.RUNNING).delete()
     Dataset.objects.filter(id=dataset.id).update(is_demo=False, status=Status.FAILED)
+    for rows in (dataset.jobs, dataset.members, dataset.invitations):
+        rows.all().delete()
     enqueue(kinds.DELETE_DATASET, dataset.id)
 
 

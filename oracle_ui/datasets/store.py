@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 from uuid import UUID
 
 import numpy as np
@@ -58,7 +58,8 @@ def sample_positions(size: int) -> np.ndarray:
 
 
 def text_of(segment: Segment, columns: Sequence[Column]) -> pa.Table:
-    table = pq.ParquetFile(pa.BufferReader(_parquet(segment))).read([str(column.position) for column in columns])
+    with (opened := _opened(segment)).lock:
+        table = opened.file.read([str(column.position) for column in columns])
     return table.rename_columns([column.name for column in columns])
 
 
@@ -105,9 +106,23 @@ class Pool:
         return rule.matches(self.frame(list(dataset.columns.filter(name__in=rule.columns))))
 
 
-@cached(LRUCache(128 * MEGABYTE, getsizeof=len), key=lambda segment: segment.version, lock=threading.Lock())
-def _parquet(segment: Segment) -> bytes:
-    return bytes(Segment.objects.values_list("parquet", flat=True).get(id=segment.id, version=segment.version))
+class _Opened(NamedTuple):
+    """Opening reads every column's description, which for a wide table costs far more than reading one column."""
+
+    file: pq.ParquetFile
+    size: int
+    lock: threading.Lock
+
+
+@cached(
+    LRUCache(128 * MEGABYTE, getsizeof=lambda opened: opened.size),
+    key=lambda segment: segment.version,
+    lock=threading.Lock(),
+)
+def _opened(segment: Segment) -> _Opened:
+    data = bytes(Segment.objects.values_list("parquet", flat=True).get(id=segment.id, version=segment.version))
+    file = pq.ParquetFile(pa.BufferReader(data))
+    return _Opened(file, len(data) + 4096 * file.metadata.num_columns, threading.Lock())
 
 
 @cached(

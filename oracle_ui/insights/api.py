@@ -62,9 +62,7 @@ class Quality(APIView):
         dataset = member_who_can(Can.BROWSE if name else Can.SEE, request, dataset_id).dataset
         checks = SpotChecks(Setup(dataset), current_labels(dataset))
         groups = {"groups": checks.by(column_to_split_by(dataset, name))} if name else {}
-        return Response(
-            serializers.OverallQualityOut(vars(checks.overall) | {"declined": checks.declined} | groups).data
-        )
+        return Response(serializers.OverallQualityOut(vars(checks.overall) | groups).data)
 
 
 class DashboardView(APIView):

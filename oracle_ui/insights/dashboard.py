@@ -48,7 +48,7 @@ class Dashboard:
 
     @property
     def is_current(self) -> bool:
-        return self.summary.is_current and self.influences.is_current
+        return self.influences.is_current and self.summary.is_current
 
     @cached_property
     def changes(self) -> list[float]:

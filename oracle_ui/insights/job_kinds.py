@@ -1,4 +1,6 @@
 from oracle_ui.jobs.kinds import Kind, Queue
 
-# The labels' worker already holds the dataset's learner.
-WORK_OUT_FINDINGS = Kind("work out findings", Queue.LABELS, "oracle_ui.insights.findings.work_out")
+_HANDLER = "oracle_ui.insights.findings.work_out"  # whose target is the finding
+
+WORK_OUT_FINDING = Kind("work out a finding", Queue.LABELS, _HANDLER)  # that worker already holds the learner
+MINE_FINDING = Kind("mine a finding", Queue.MINING, _HANDLER)  # for those that would hold the labels up

@@ -1,6 +1,7 @@
 """How good the model's labels are, measured on spot checks and on nothing else."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +33,8 @@ class Quality:
     accuracy: Interval | None
     baseline: float | None  # what always guessing the checks' commonest label scores
     labels: list[LabelQuality]
+    declined: int = 0
+    taken_back: int = 0  # shown, since dropping the model's misses would raise its accuracy
 
     @property
     def beats_guessing(self) -> bool:
@@ -45,7 +48,8 @@ class SpotChecks:
         self.answers = {
             position: answer
             for answer in setup.dataset.answers.checks()
-            if (position := pool.position(answer.row or 0)) is not None
+            if answer.row is not None
+            and (position := pool.position(answer.row)) is not None
             and (known is None or not isinstance(known.iloc[position], str))
         }
         self.positions = np.array(list(self.answers), int)
@@ -53,12 +57,12 @@ class SpotChecks:
         self.guesses = labels.array["model"][pool.rows[self.positions]]
 
     @cached_property
-    def declined(self) -> int:
-        return self.setup.dataset.questions.filter(is_check=True, state=State.SKIPPED).count()
-
-    @cached_property
     def overall(self) -> Quality:
-        return self._quality("", self.setup.dataset.rows, self.labels.counts, np.ones(len(self.truth), bool))
+        dataset = self.setup.dataset
+        states = Counter(dataset.questions.filter(is_check=True).values_list("state", flat=True))
+        quality = self._quality("", dataset.rows, self.labels.counts, np.ones(len(self.truth), bool))
+        taken_back = states[State.ANSWERED] - dataset.answers.checks().count()
+        return replace(quality, declined=states[State.SKIPPED], taken_back=taken_back)
 
     def by(self, column: Column) -> list[Quality]:
         pool = self.setup.pool

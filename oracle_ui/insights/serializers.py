@@ -67,7 +67,8 @@ class GroupQualityOut(QualityOut):
 
 
 class OverallQualityOut(QualityOut):
-    declined = serializers.IntegerField(default=0)
+    declined = serializers.IntegerField()
+    taken_back = serializers.IntegerField(help_text="Checks that were answered, then taken back or withdrawn.")
     groups = GroupQualityOut(many=True, required=False, help_text="Only with `by`.")
 
 

@@ -1,3 +1,4 @@
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -34,6 +35,11 @@ class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> Self:
         return self.exclude(state=State.FAILED)
 
+    def unresolved(self) -> Self:
+        """Failed jobs that are still wanted. Those with an `on_failure` were given up, and their owners told."""
+        wanted = [kind.name for kind in KINDS.values() if not kind.on_failure]
+        return self.filter(state=State.FAILED, kind__in=wanted)
+
     def due(self) -> Self:
         return self.filter(state=State.QUEUED, due__lte=timezone.now()).order_by("due")
 
@@ -61,6 +67,8 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     objects = JobQuerySet.as_manager()
+
+    latest_step = 0.0  # by the clock of the process that runs it
 
     class Meta:
         constraints = [
@@ -90,6 +98,7 @@ class Job(models.Model):
 
         The update locks the job's row, so a sweep can't hand the job to another worker until this commits.
         """
+        self.latest_step = time.monotonic()
         with transaction.atomic():
             if not self.this_attempt().update(progress=progress, heartbeat=timezone.now()):
                 raise Superseded

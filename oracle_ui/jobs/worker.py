@@ -1,7 +1,9 @@
 """Running jobs. Celery's task and the built-in runner both call `work`."""
 
 import logging
+import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -17,6 +19,8 @@ from oracle_ui.jobs.kinds import KINDS, Queue
 from oracle_ui.jobs.models import Job, State, Superseded
 
 MAX_ATTEMPTS = 3
+LAST_ATTEMPT = MAX_ATTEMPTS + 8  # the late ones come ever more slowly, over a day
+REVIVE_AFTER = timedelta(minutes=5)
 RETRY_AFTER = timedelta(seconds=2)
 LONGEST_PAUSE = timedelta(minutes=1)
 MAX_OUTAGES = 24 * 60  # a day of the longest pauses
@@ -33,6 +37,8 @@ def work(queue: Queue) -> None:
     try:
         for silent in Job.objects.on(queue).silent():
             _retry(silent, VANISHED)
+        for failed in Job.objects.on(queue).unresolved().filter(due__lt=timezone.now(), attempts__lt=LAST_ATTEMPT):
+            _revive(failed)
         while job := _claim(queue):
             _run(job)
     except Error as error:
@@ -70,17 +76,34 @@ def _run(job: Job) -> None:
     except Exception as error:
         logger.exception("%s failed.", job)
         if isinstance(error, OperationalError | InterfaceError) and job.outages < MAX_OUTAGES:
-            # Not the job's fault, so it costs no attempt.
-            pause = min(RETRY_AFTER * 2 ** min(job.outages, 10), LONGEST_PAUSE)
-            _requeue(job, pause, attempts=job.attempts - 1, outages=job.outages + 1, error=f"{OUTAGE} Nothing is lost.")
+            _wait_out_the_outage(job)
         else:
             _retry(job, CRASHED)
+
+
+def _wait_out_the_outage(job: Job) -> None:
+    """It isn't the job's fault, so it costs no attempt. Noting that takes the database, which may still be away."""
+    pause = min(RETRY_AFTER * 2 ** min(job.outages, 10), LONGEST_PAUSE)
+    for _ in range(MAX_SECONDS):
+        try:
+            changes = {"attempts": job.attempts - 1, "outages": job.outages + 1, "error": f"{OUTAGE} Nothing is lost."}
+            return _requeue(job, pause, **changes)
+        except (OperationalError, InterfaceError):
+            connection.close()
+            time.sleep(1)
+    return None
+
+
+def _revive(job: Job) -> None:
+    with suppress(IntegrityError), transaction.atomic():  # the same work is waiting already
+        Job.objects.filter(id=job.id, state=State.FAILED).update(state=State.QUEUED)
 
 
 @transaction.atomic
 def _retry(job: Job, error: str) -> None:
     if job.attempts >= MAX_ATTEMPTS:
-        if job.this_attempt().update(state=State.FAILED, error=error):
+        due = timezone.now() + REVIVE_AFTER * 2 ** (job.attempts - MAX_ATTEMPTS)
+        if job.this_attempt().update(state=State.FAILED, error=error, due=due):
             job.alike().filter(state=State.FAILED, id__lt=job.id).delete()
             if on_failure := KINDS[job.kind].on_failure:
                 import_string(on_failure)(job.target, error)
@@ -98,13 +121,14 @@ def _requeue(job: Job, pause: timedelta, **changes: object) -> None:
 
 @contextmanager
 def _beating(job: Job) -> Iterator[None]:
-    """Show that the job is alive during long computations. One that hangs falls silent in the end."""
-    finished = threading.Event()
+    """Show that the job is alive during long computations. One that hangs ends its process, which is replaced."""
+    finished, job.latest_step = threading.Event(), time.monotonic()
 
     def beat() -> None:
-        for _ in range(MAX_SECONDS // HEARTBEAT_SECONDS):
-            if finished.wait(HEARTBEAT_SECONDS):
-                return
+        while not finished.wait(HEARTBEAT_SECONDS):
+            if time.monotonic() - job.latest_step > MAX_SECONDS:
+                logger.error("%s took no step for %s s.", job, MAX_SECONDS)
+                os._exit(1)
             with suppress(Error):
                 job.this_attempt().update(heartbeat=timezone.now())
             connection.close()

@@ -10,7 +10,7 @@ from oracle_ui.datasets.labels import find_label
 from oracle_ui.datasets.models import Membership
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.labeling.asking import reopen
-from oracle_ui.labeling.models import Answer, Question, Seat, State, Subject
+from oracle_ui.labeling.models import Answer, Question, Seat, State
 from oracle_ui.labeling.setup import Setup
 
 Stored = tuple[Answer, bool]  # and whether it is new
@@ -25,7 +25,7 @@ class Verdict:
 
 def answer_question(member: Membership, question: Question, verdict: Verdict, sharper: Rule | None = None) -> Stored:
     """Answer a question or, if it depends, the `sharper` rule in its place."""
-    answer = _about(question) if sharper is None else _about_rule(member, sharper)
+    answer = _sharpened(member, question, sharper)
     with locked(member.dataset):
         _judge(member, answer, verdict)
         if earlier := question.answers.standing().first():
@@ -49,7 +49,7 @@ def label_record(member: Membership, row: int, verdict: Verdict, key: UUID | Non
 
 
 def change_answer(member: Membership, old: Answer, verdict: Verdict, sharper: Rule | None = None) -> Stored:
-    answer = _about(old) if sharper is None else _about_rule(member, sharper)
+    answer = _sharpened(member, old, sharper)
     with locked(member.dataset):
         _judge(member, answer, verdict)
         if successor := Answer.objects.filter(supersedes=old).first():
@@ -94,16 +94,21 @@ def _volunteer(member: Membership, answer: Answer, verdict: Verdict, key: UUID |
         own = dataset.answers.filter(expert=member.user)
         if key and (sent_before := own.filter(key=key).first()):
             return _same_or_conflict(sent_before, answer), False
+        says_it_all = answer.row is not None or dataset.labels.current().count() == 2  # whichever label it names
         for earlier in own.standing().filter(row=answer.row):
-            if earlier.is_about_same(answer) and (answer.row is not None or earlier.label_id == answer.label_id):
+            if earlier.is_about_same(answer) and (says_it_all or earlier.label_id == answer.label_id):
                 answer.supersedes, answer.question_id = earlier, earlier.question_id
         answer.key = key
         dataset.seats.get_or_create(expert=member.user)
         return _append(member, answer, "stated"), True
 
 
-def _about(subject: Subject) -> Answer:
-    return Answer(conditions=subject.conditions, row=subject.row, text=subject.text, matches=subject.matches)
+def _sharpened(member: Membership, subject: Question | Answer, sharper: Rule | None) -> Answer:
+    if sharper is None:
+        return Answer(conditions=subject.conditions, row=subject.row, text=subject.text, matches=subject.matches)
+    if subject.is_check:
+        raise InvalidInput("A spot check is about its one record. Give that record's label, without conditions.")
+    return _about_rule(member, sharper)
 
 
 def _about_rule(member: Membership, rule: Rule) -> Answer:

@@ -122,7 +122,8 @@ def _requested(waiting: list[Question], setup: Setup, beyond: set[str]) -> Quest
 
 def _prepared(waiting: list[Question], setup: Setup, beyond: set[str]) -> Question | None:
     for question in waiting:
-        if question.state == State.PREPARED and question.setup == setup.dataset.setup:
+        was_set_back = question.text and not setup.flaw(question)
+        if question.state == State.PREPARED and (question.setup == setup.dataset.setup or was_set_back):
             if not question.rule.columns & beyond:
                 return question
             _drop(question)
@@ -138,7 +139,9 @@ def _second_opinion(member: Membership, setup: Setup, beyond: set[str]) -> Quest
     others = dataset.answers.counted().filter(**unrepeated, question__is_check=False).exclude(expert=member.user)
     for answer in others.reverse()[:RECENT]:
         if not (answer.rule.columns & beyond or setup.suspension(answer)):
-            subject = {field: getattr(answer, field) for field in ("conditions", "row", "label_id", "matches")}
+            subject = {field: getattr(answer, field) for field in ("conditions", "row", "matches")}
+            # A share needs the same label to be compared with. A record's label would give the first answer away.
+            subject["label_id"] = answer.label_id if answer.row is None else setup.current_labels[0].id
             return Question(dataset=dataset, setup=dataset.setup, repeats_id=answer.question_id, **subject)
     return None
 

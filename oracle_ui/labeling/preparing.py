@@ -15,7 +15,7 @@ def prepare_questions(job: Job) -> None:
     dataset = job.dataset
     with job.step(0):
         outdated = Q(setup__lt=dataset.setup) | Q(leased_until__lt=timezone.now())
-        dataset.questions.filter(outdated, state=State.PREPARED, text="").delete()  # never shown, so never answered
+        dataset.questions.filter(outdated, state=State.PREPARED, text="").update(state=State.DROPPED)
     setup = Setup(dataset)
     if not (setup.can_learn and (experts := _experts_without_a_question(dataset))):
         return

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from learners.rules import Rule, RuleError, Term, check, describe
+from learners.rules.lexicon import FixedVocabulary
 from learners.tables import typed_frame
 from oracle_ui.datasets.labels import labels_by_id
 from oracle_ui.datasets.models import Column, Dataset, Label, Use
@@ -48,7 +49,11 @@ class Setup:
     @cached_property
     def vocabulary(self) -> dict[str, Term]:
         """All that an expert may name, since a sentence needs quotes wherever another column could be meant."""
-        return {column.name: column.term for column in self.shown_columns}
+        return FixedVocabulary({column.name: column.term for column in self.shown_columns})
+
+    @cached_property
+    def _ignored(self) -> dict[str, Column]:
+        return {column.name: column for column in self.shown_columns if column.use == Use.IGNORED}
 
     @cached_property
     def known_column(self) -> Column | None:
@@ -63,8 +68,8 @@ class Setup:
 
     def usable(self, rule: Rule) -> Rule:
         """Refuse a rule that the model can't use. A private column is refused just as one that doesn't exist."""
-        for column in self.shown_columns:
-            if column.use == Use.IGNORED and column.name in rule.columns:
+        for condition in rule.conditions:
+            if column := self._ignored.get(condition.column):
                 raise RuleError(f"“{column}” is ignored in this dataset, so no rule can use it.")
         return check(rule, self.vocabulary)
 

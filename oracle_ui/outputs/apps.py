@@ -12,6 +12,6 @@ class OutputsConfig(AppConfig):
         records_erased.connect(_forget_erased)
 
 
-def _forget_erased(dataset: Any, rows: Any, **_: Any) -> None:
+def _forget_erased(dataset: Any, rows: Any, answers: Any, **_: Any) -> None:
     for release in dataset.releases.iterator(chunk_size=1):
-        release.forget(rows)
+        release.forget(rows, answers)

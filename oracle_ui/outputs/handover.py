@@ -11,6 +11,7 @@ from learners.rules.sql import Storage, case_expression
 from oracle_ui.datasets.models import Column, Dataset
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.insights.findings import finding, trouble_with
+from oracle_ui.insights.job_kinds import MINE_FINDING
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.labels import NO_MODEL, settled_model
 
@@ -50,9 +51,9 @@ def predict(dataset: Dataset, records: Sequence[Mapping[str, Any]]) -> list[dict
 
 
 def sql_case(dataset: Dataset) -> Case:
-    found = finding(dataset, "oracle_ui.outputs.distilling.decision_lines")
+    found = finding(dataset, "oracle_ui.outputs.distilling.decision_lines", kind=MINE_FINDING)
     if not found.is_current:
-        raise BeingWorkedOut(trouble_with(found))
+        raise BeingWorkedOut(trouble_with(found, MINE_FINDING))
     if not (content := found.content):
         raise Conflict(NO_MODEL)
     names = dict(dataset.labels.values_list("position", "name"))

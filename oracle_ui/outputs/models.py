@@ -5,6 +5,7 @@ from django.db import models
 
 from oracle_ui.accounts.models import User
 from oracle_ui.datasets.models import Dataset, Label
+from oracle_ui.labeling.models import Answer
 from oracle_ui.records.labels import ENTRY, Labels, blank
 
 
@@ -30,9 +31,15 @@ class Release(models.Model):
         named = [Label(id=one["id"], position=one["position"], name=one["name"]) for one in self.report["labels"]]
         return Labels(np.frombuffer(bytes(self.array), ENTRY), {label.position: label for label in named})
 
-    def forget(self, erased: np.ndarray) -> None:
+    def forget(self, erased: np.ndarray, rewritten: dict[int, Answer]) -> None:
         array = self.labels.array.copy()
         array[ours := erased[erased < len(array)]] = blank(1)
         self.array = array.tobytes()
         self.report["erased"] += len(ours)
+        for reported in self.report["answers"]:
+            if answer := rewritten.get(reported["id"]):
+                self.report["concerns"] = [
+                    one.replace(reported["text"], answer.text) for one in self.report["concerns"]
+                ]
+                reported |= {"text": answer.text, "conditions": answer.conditions}
         self.save()

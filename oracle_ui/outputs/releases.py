@@ -1,5 +1,6 @@
 """Freezing the labels, and comparing two states of them."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,8 @@ from oracle_ui.datasets.models import Dataset, Label, Membership
 from oracle_ui.datasets.store import Pool
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.insights.dashboard import Dashboard
-from oracle_ui.insights.serializers import QualityOut
+from oracle_ui.insights.findings import trouble_with
+from oracle_ui.insights.serializers import OverallQualityOut
 from oracle_ui.labeling.history import answers_seen_by
 from oracle_ui.labeling.serializers import AnswerOut
 from oracle_ui.outputs.models import Release
@@ -19,6 +21,7 @@ from oracle_ui.records.labels import BEING_UPDATED, NO_LABEL, Labels, current_la
 SETTINGS = ("strategy", "second_opinion_rate", "check_rate", "confidence_floor")
 LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "known_rate", "miss_cost")
 PAGE_SIZE = 50
+PATIENCE = 20  # seconds
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,15 @@ class Comparison:
 
 
 def freeze(member: Membership, name: str) -> Release:
+    """The report's concerns come from a job, which this waits for, since a release can't be added to later."""
+    deadline = time.monotonic() + PATIENCE
+    while not Dashboard(member).is_current and time.monotonic() < deadline:
+        time.sleep(0.1)
+        member.dataset.refresh_from_db()
     with locked(member.dataset) as dataset:
-        dashboard = Dashboard(member)
+        if not (dashboard := Dashboard(member)).is_current:
+            raise Conflict(dashboard.summary.trouble or trouble_with(dashboard.influences) or BEING_UPDATED)
         labels = dashboard.checks.labels
-        if labels.snapshot is None:
-            raise Conflict(BEING_UPDATED)
         if not any(labels.counts.values()):
             raise Conflict("No record has a label yet.")
         if dataset.releases.filter(name=name).exists():
@@ -97,6 +104,6 @@ def _report(member: Membership, dashboard: Dashboard) -> dict[str, Any]:
         ],
         "answers": [AnswerOut(entry).data | {"share_words": entry.answer.share_words} for entry in entries],
         "settings": {field: getattr(dataset, field) for field in SETTINGS},
-        "quality": QualityOut(checks.overall).data | {"declined": checks.declined},
+        "quality": OverallQualityOut(checks.overall).data,
         "concerns": [concern.text for concern in dashboard.concerns],
     }

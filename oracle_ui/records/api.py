@@ -18,11 +18,11 @@ from oracle_ui.datasets.models import Can, Membership, Status
 from oracle_ui.datasets.serializers import NewDataset, NewFile, Settings
 from oracle_ui.labeling.access import own_answer
 from oracle_ui.records import serializers
-from oracle_ui.records.erasing import erase_records
+from oracle_ui.records.erasing import erase_records, rule_to_erase
 from oracle_ui.records.exports import export
 from oracle_ui.records.labels import Labels, current_labels
 from oracle_ui.records.review import least_certain
-from oracle_ui.records.selection import Selection, View
+from oracle_ui.records.selection import Selection
 from oracle_ui.records.serializers import DatasetOut, view_of
 from oracle_ui.records.summary import effect_of, summary_of
 
@@ -115,8 +115,8 @@ class Erase(APIView):
         """Erase the records that a rule covers from every copy."""
         member = member_who_can(Can.MANAGE, request, dataset_id)
         data = validated(serializers.Erasure, request.data)
-        view = View(q=data.get("text", ""), conditions=data.get("conditions"))
-        erase_records(member, Selection(member.dataset, current_labels(member.dataset), view).rule, data["expected"])
+        expected = data.pop("expected")
+        erase_records(member, rule_to_erase(member.dataset, **data), expected)
         return Response(status=204)
 
 

@@ -3,18 +3,34 @@
 import uuid
 
 import numpy as np
+import pyarrow as pa
+from django.db import connection, transaction
 
-from learners.rules import Rule
+from learners.rules import Rule, check, parse
 from oracle_ui import bulk
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import locked, log, records_erased, setup_changed
-from oracle_ui.datasets.columns import EDITABLE, refresh_after_erasure
+from oracle_ui.datasets.columns import count_out
 from oracle_ui.datasets.models import Column, Dataset, Membership, Segment
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs.models import Job
+from oracle_ui.labeling.erasing import forget_values
 
 MOST_ERASED = 10_000
 BATCH = 20_000
+
+
+def rule_to_erase(dataset: Dataset, text: str = "", conditions: Rule | None = None) -> Rule:
+    """Read a rule with none of the leniency that browsing has, since erasing can't be undone."""
+    vocabulary = dataset.columns.vocabulary()
+    if conditions is not None:
+        return check(conditions, vocabulary)
+    reading = parse(text, vocabulary, [label.name for label in dataset.labels.current()])
+    if reading.label:
+        raise InvalidInput("Records are erased by their cells, not by their label. Leave the label out.")
+    for typed, read in reading.corrections:
+        raise InvalidInput(f"There is no “{typed}”. If you mean “{read}”, write that.")
+    return reading.rule
 
 
 def rows_to_erase(dataset: Dataset, rule: Rule) -> store.Rows:
@@ -37,14 +53,16 @@ def erase_records(member: Membership, rule: Rule, expected: int) -> None:
         if len(rows := rows_to_erase(dataset, rule)) != expected:
             raise Conflict(f"This would erase {len(rows):,} records, not {expected:,}. Nothing was erased.")
         columns = list(dataset.columns.all())
-        for segment in store.Pool.of(dataset).segments:
-            _erase_from(segment, rows, columns)
+        parts = [_erase_from(segment, rows, columns) for segment in store.Pool.of(dataset).segments]
+        erased, pool = pa.concat_tables(part for part in parts if part), store.Pool.of(dataset)
         for table in (dataset.records, dataset.index):
             table.filter(bulk.rows_in(rows)).delete()
         dataset.rows -= len(rows)
         dataset.save(update_fields=["rows"])
-        Column.objects.bulk_update(refresh_after_erasure(dataset, columns), EDITABLE, batch_size=50)
-        records_erased.send(Dataset, dataset=dataset, rows=rows)
+        gone = {column.name: values for column in columns if (values := count_out(column, erased, pool))}
+        Column.objects.bulk_update(columns, ["stored_format", "profile", "value_names"], batch_size=50)
+        records_erased.send(Dataset, dataset=dataset, rows=rows, answers=forget_values(dataset, gone) if gone else {})
+        transaction.on_commit(_clear_the_log)
         log(member, "erased", f"{len(rows):,} records")
         setup_changed(dataset)
 
@@ -58,11 +76,23 @@ def purge_dataset(job: Job) -> None:
                 table.filter(row__lt=end).delete()
     with job.step(1):
         dataset.delete()
+        transaction.on_commit(_clear_the_log)
 
 
-def _erase_from(segment: Segment, rows: store.Rows, columns: list[Column]) -> None:
+def _erase_from(segment: Segment, rows: store.Rows, columns: list[Column]) -> pa.Table | None:
+    """Return the cells that were taken out."""
     held = store.rows_of(segment)
-    if (gone := np.isin(held, rows)).any():
-        segment.parquet = store.to_parquet(store.text_of(segment, columns).filter(~gone))
-        segment.erased, segment.version = sorted([*segment.erased, *held[gone].tolist()]), uuid.uuid4()
-        segment.save()
+    if not (gone := np.isin(held, rows)).any():
+        return None
+    text = store.text_of(segment, columns)
+    segment.parquet = store.to_parquet(text.filter(~gone))
+    segment.erased, segment.version = sorted([*segment.erased, *held[gone].tolist()]), uuid.uuid4()
+    segment.save()
+    return text.filter(gone)
+
+
+def _clear_the_log() -> None:
+    """SQLite's secure_delete leaves the old pages in its write-ahead log."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

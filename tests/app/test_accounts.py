@@ -5,7 +5,8 @@ from django.test import Client
 from django.utils import timezone
 
 from oracle_ui.accounts.models import ApiToken, PasswordLink, User
-from oracle_ui.accounts.services import add_user, create_token, disable_user, password_link
+from oracle_ui.accounts.services import add_user, create_token, password_link
+from oracle_ui.datasets.members import disable_user
 from oracle_ui.datasets.models import Invitation
 
 PASSWORD = "a long test password"
@@ -101,8 +102,9 @@ def test_a_session_cannot_write_without_the_csrf_token(clinic):
     assert browser.delete(clinic.api).status_code == 403
 
 
-def test_a_disabled_user_has_no_way_in(admin):
+def test_a_disabled_user_has_no_way_in(admin, clinic):
+    invitation = invitation_to(clinic)
     link, headers = password_link(admin.user), {"Authorization": f"Token {create_token(admin.user, 'notebook')}"}
     disable_user(admin.user)
     assert admin.get("/api/datasets/").status_code == Client().get("/api/datasets/", headers=headers).status_code == 401
-    assert Client().get(link).status_code == 404
+    assert Client().get(link).status_code == Client().get(invitation).status_code == 404

@@ -161,3 +161,14 @@ def test_a_tiny_table_runs_out_of_questions(admin):
 
 def test_of_two_labels_questions_name_always_the_first(clinic):
     assert {answer["label"] for answer in clinic.answer(8) if answer["row"] is None} == {"osteoarthritis"}
+
+
+def test_of_two_labels_a_rule_stated_again_for_the_other_replaces_the_first(clinic):
+    clinic.state("aged over 60 -> osteoarthritis")
+    clinic.state("aged over 60 -> other")
+    assert [answer["label"] for answer in clinic.admin.ok("get", f"{clinic.api}answers/")["results"]] == ["other"]
+
+
+def test_the_editor_keeps_a_condition_that_its_inputs_cannot_spell(clinic):
+    conditions = '[{"column": "age", "in": [50, 60]}]'
+    assert 'data-inputs="none"' in clinic.admin.submit(f"{clinic.pages}group/editor/", {"conditions": conditions}).text

@@ -1,6 +1,7 @@
 import io
 
 import pyarrow.parquet as pq
+import pytest
 from django.apps import apps
 
 from tests.support.team import run_jobs
@@ -48,3 +49,28 @@ def test_deleting_a_dataset_asks_first_and_then_removes_all_of_it(labeled):
     run_jobs()
     ours = [model for model in apps.get_models() if model.__module__.startswith("oracle_ui")]
     assert [model.__name__ for model in ours if model.objects.exists()] == ["User"]
+
+
+@pytest.fixture
+def families(admin):
+    rows = "".join(f"{20 + row % 50},{['Miller', 'Baker', 'Jones'][row % 3]}\n" for row in range(90))
+    return admin.upload(f"age,family\n{rows}97,Zebedee\n")
+
+
+@pytest.mark.parametrize(("text", "cause"), [("family is Zebedeo", "Zebedee"), ("age over 90 -> yes", "label")])
+def test_erasing_guesses_at_no_typo_and_drops_no_label(families, text, cause):
+    assert cause in erase(families, text, 1).json()["detail"]
+    assert families.status()["rows"] == 91
+
+
+def test_a_value_that_only_the_erased_had_leaves_answers_and_releases_and_the_rest_still_counts(families):
+    for text in ("family is Zebedee or Baker -> yes", "family is not Zebedee -> no", "family is Zebedee -> yes"):
+        families.state(text, "usually")
+    families.release()
+    assert erase(families, "family is Zebedee", 1).status_code == 204
+    age, family = (column["profile"] for column in families.worked_out("columns/"))
+    assert (age["high"], sum(age["counts"]), family["values"]) == (69, 90, {"Baker": 30, "Jones": 30, "Miller": 30})
+    assert not any("Zebedee" in value for value in everything_stored())
+    answers = families.admin.ok("get", f"{families.api}answers/")["results"]
+    assert [bool(answer["set_aside"]) for answer in answers] == [True, False, False]
+    assert answers[2]["conditions"] == [{"column": "family", "in": ["Baker"]}]

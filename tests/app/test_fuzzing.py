@@ -42,7 +42,7 @@ def real(labeled):
         "question_id": labeled.question()["id"],
         "label_id": labeled.dataset.labels.first().id,
         "member_id": labeled.dataset.members.get().id,
-        "release_id": labeled.admin.ok("post", f"{labeled.api}releases/", {"name": "first"})["id"],
+        "release_id": labeled.release()["id"],
     }
     run_jobs()
     return ids

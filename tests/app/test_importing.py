@@ -83,8 +83,8 @@ def test_an_ambiguous_date_is_a_message_in_the_api_and_a_choice_in_the_preview(a
     content = b"visit,age\n03/04/2024,50\n05/06/2024,61\n01/02/2024,44\n"
     assert "more than one way" in admin.upload(content).status()["error"]
     team = previewed(admin, content)
-    assert "more than one way" in admin.submit(f"{team.pages}preview/", {"label": ["yes", "no"]}).text
-    admin.submit(f"{team.pages}preview/", {"label": ["yes", "no"], "reading-0": "day_first"})
+    assert "more than one way" in team.confirm_preview({"label": ["yes", "no"]}).text
+    team.confirm_preview({"label": ["yes", "no"], "reading-0": "day_first"})
     assert [record["row"] for record in team.records(q="visit after 2024-04-01")] == [0, 1]
 
 
@@ -92,7 +92,7 @@ def test_the_preview_points_out_a_missing_code_and_takes_corrections(admin):
     rows = [f"{0 if row % 12 == 0 else 60 + row % 40},{row % 3}" for row in range(240)]
     team = previewed(admin, "\n".join(["blood pressure,ward", *rows]).encode())
     assert "“0” looks like a code" in admin.get(f"{team.pages}preview/").text
-    admin.submit(f"{team.pages}preview/", {"label": ["yes", "no"], "declare-0": "0", "kind-1": "category"})
+    team.confirm_preview({"label": ["yes", "no"], "declare-0": "0", "kind-1": "category"})
     missing = team.records(q="blood pressure is missing")
     assert [record["cells"]["blood pressure"] for record in missing] == ["0"] * 20
     assert admin.ok("get", f"{team.api}columns/")[1]["kind"] == "category"
@@ -100,7 +100,7 @@ def test_the_preview_points_out_a_missing_code_and_takes_corrections(admin):
 
 def test_a_refused_preview_keeps_what_was_typed(admin):
     team = previewed(admin, CLEAN.encode())
-    page = admin.submit(f"{team.pages}preview/", {"label": ["sore"], "title-1": "Age at visit"}).text
+    page = team.confirm_preview({"label": ["sore"], "title-1": "Age at visit"}).text
     assert "at least two labels" in page
     assert 'value="sore"' in page
     assert 'value="Age at visit"' in page
@@ -110,7 +110,7 @@ def test_another_sheet_can_be_chosen_in_the_preview(admin):
     team = previewed(admin, workbook(first={"a": [1, 2], "b": [3, 4]}, second={"c": [5, 6, 7], "d": 1}), "book.xlsx")
     admin.submit(f"{team.pages}preview/", {"sheet": "second"})
     run_jobs()
-    admin.submit(f"{team.pages}preview/", {"label": ["yes", "no"]})
+    team.confirm_preview({"label": ["yes", "no"]})
     assert [record["cells"]["c"] for record in team.records()] == ["5", "6", "7"]
 
 

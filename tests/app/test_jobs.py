@@ -1,10 +1,15 @@
+import sys
+import threading
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.db import OperationalError
 from django.utils import timezone
 
 from agq_site.logs import WithoutMessages
+from oracle_ui.datasets import appending, services
+from oracle_ui.datasets.models import Dataset, Upload
 from oracle_ui.jobs import kinds, worker
 from oracle_ui.jobs.models import Job, State, Superseded
 from oracle_ui.records import index, relabeling
@@ -96,3 +101,46 @@ def test_a_database_outage_costs_a_job_no_attempt_and_screens_name_it(labeled, m
     assert "its disk is full" in labeled.admin.get(labeled.pages).text
     Job.objects.update(due=LONG_AGO)
     assert labeled.status()["labels_current"]
+
+
+def test_a_failed_deletion_is_reported_and_tried_again_later_but_not_for_ever(labeled):
+    labeled.admin.delete(labeled.api)
+    Job.objects.update(state=State.FAILED, attempts=worker.LAST_ATTEMPT, due=LONG_AGO)
+    worker.work(kinds.Queue.BULK)
+    assert (labeled.admin.get("/ready/").json()["failed_jobs"], labeled.dataset.records.count()) == (1, 400)
+    Job.objects.update(attempts=worker.MAX_ATTEMPTS)
+    worker.work(kinds.Queue.BULK)
+    assert not labeled.dataset.records.exists()
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_job_that_takes_no_step_ends_its_process(labeled, monkeypatch):
+    ended = threading.Event()
+    monkeypatch.setattr(worker, "MAX_SECONDS", 0)
+    monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(worker.os, "_exit", lambda _: ended.set() or sys.exit())
+    monkeypatch.setattr(relabeling, "relabel", lambda _: ended.wait(10))
+    labeled.state("bmi over 20 -> osteoarthritis")
+    worker.work(kinds.Queue.LABELS)
+    assert ended.is_set()
+
+
+def test_an_upload_whose_process_died_is_deleted_in_time(admin, monkeypatch):
+    monkeypatch.setattr(services, "log", fail)  # once the file is stored, but before it is anybody's
+    with pytest.raises(ValueError, match=CELL):
+        services.create_dataset(admin.user, ContentFile(b"a,b\n1,2\n"))
+    Job.objects.update(due=LONG_AGO)
+    run_jobs()
+    assert not Dataset.objects.exists()
+
+
+def test_of_two_overlapping_appends_the_one_that_lost_is_told(labeled, monkeypatch):
+    def overtaken(dataset, file, **options):
+        upload = services.store_upload(dataset, file, **options)
+        Upload.objects.all().delete()  # as the later request does
+        Upload.objects.create(dataset=dataset, filename="later.csv")
+        return upload
+
+    monkeypatch.setattr(appending, "store_upload", overtaken)
+    response = labeled.admin.post(f"{labeled.api}records/", {"file": ContentFile(b"a", "a.csv")}, format="multipart")
+    assert (response.status_code, Job.objects.count()) == (409, 0)

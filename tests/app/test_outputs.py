@@ -18,8 +18,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def release(team, name):
-    run_jobs()
-    return f"releases/{team.admin.ok('post', f'{team.api}releases/', {'name': name})['id']}/"
+    return f"releases/{team.release(name)['id']}/"
 
 
 def download(team, call):

@@ -168,3 +168,20 @@ def test_advice_goes_from_go_on_to_spot_check_to_stop(labeled):
     assert advice() == "spot_check"
     labeled.answer(50, **CHECK)
     assert advice() == "stop"
+
+
+def test_a_check_takes_no_conditions_and_one_that_is_taken_back_leaves_a_trace(labeled):
+    address = f"/api/questions/{labeled.question(kind='spot_check')['id']}/answer/"
+    sharper = {"label": "other", "share": "rarely", "conditions": [{"column": "age", "gte": 80}]}
+    assert labeled.admin.post(address, sharper).status_code == 400
+    labeled.admin.ok("delete", f"/api/answers/{labeled.admin.ok('post', address, {'label': 'other'})['id']}/")
+    quality = labeled.worked_out("quality/")
+    assert (quality["checks"], quality["taken_back"]) == (0, 1)
+
+
+def test_a_release_is_never_made_without_its_concerns(clinic):
+    clinic.state("sex is female -> osteoarthritis")
+    clinic.state("sex is male -> other")
+    clinic.status()
+    assert clinic.admin.post(f"{clinic.api}releases/", {"name": "early"}).status_code == 409
+    assert "“sex” drives the labels" in clinic.release()["report"]["concerns"][0]

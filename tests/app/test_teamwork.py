@@ -123,3 +123,20 @@ def test_a_data_dictionary_gives_sentences_their_words(clinic):
     conditions = [{"column": "crp", "gt": 5}, {"column": "sex", "in": ["female"]}]
     read = clinic.admin.ok("post", f"{clinic.api}rules/read/", {"conditions": conditions})
     assert read["text"] == "Records with C-reactive protein over 5 mg/L where sex is woman"
+
+
+def test_a_second_opinion_on_a_record_gives_nothing_of_the_first_away(labeled, expert):
+    labeled.admin.ok("patch", labeled.api, {"second_opinion_rate": 1})
+    labeled.admin.ok("post", f"{labeled.api}ask-experts/", {"row": 7})
+    labeled.admin.ok("post", f"/api/questions/{labeled.question()['id']}/answer/", {"label": "other"})
+    assert labeled.question(expert)["text"] == "Record 7 → osteoarthritis?"
+    assert expert.get(f"{labeled.pages}records/7/").status_code == 302
+
+
+def test_a_form_opened_earlier_cannot_make_a_private_column_public(labeled, expert):
+    shown = labeled.admin.get(f"{labeled.pages}columns/").context["shown"]
+    labeled.admin.ok("post", f"{labeled.api}columns/", [{"name": "sex", "use": "private"}])
+    page = labeled.admin.submit(f"{labeled.pages}columns/", {"shown": shown, "use-2": "used", "title-3": "BMI"})
+    assert "changed meanwhile" in page.text
+    assert page.context["rows"][2].fields["use"] == "private"
+    assert "sex" not in [column["name"] for column in expert.ok("get", f"{labeled.api}columns/")]

@@ -17,7 +17,8 @@ def bench(tab, api, clinic):
 
     def given(count):
         expect(page.locator("#desk[aria-busy=false] #answered")).to_contain_text(f"given {count} ")
-        assert len(answers := api.answers(at)) == count
+        answers = api.answers(at)
+        assert len(answers) == count
         return answers
 
     return SimpleNamespace(at=at, page=page, press=page.keyboard.press, given=given, sentence=page.locator("#sentence"))

@@ -101,6 +101,14 @@ class Team:
         assert self.admin.post(f"{self.api}records/", {"file": file}, format="multipart").status_code == 202
         return self.status()
 
+    def release(self, name="first"):
+        self.worked_out("dashboard/")
+        return self.admin.ok("post", f"{self.api}releases/", {"name": name})
+
+    def confirm_preview(self, fields):
+        shown = self.admin.get(f"{self.pages}preview/").context["shown"]
+        return self.admin.submit(f"{self.pages}preview/", {"shown": shown, **fields})
+
     def worked_out(self, call):
         """Return what a call says once the job that it starts is done."""
         self.admin.get(self.api + call)

@@ -3,7 +3,9 @@
 It can have 2,000 rows, so it is plain inputs named "field-position", not a Django formset.
 """
 
+import json
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 from django.http import QueryDict
@@ -11,10 +13,11 @@ from django.http import QueryDict
 from learners.tables import Kind
 from oracle_ui.api import validated
 from oracle_ui.datasets.charts import Chart, chart_of
-from oracle_ui.datasets.columns import LISTED_KINDS, Change
+from oracle_ui.datasets.columns import CHANGED_MEANWHILE, LISTED_KINDS, Change
 from oracle_ui.datasets.models import Column, Dataset, Use
 from oracle_ui.datasets.serializers import ColumnChange
 from oracle_ui.datasets.store import Pool, text_of
+from oracle_ui.errors import Conflict
 
 EXAMPLES = 4
 MOST_EDITABLE_VALUES = 100
@@ -33,6 +36,8 @@ class Row:
 def context(dataset: Dataset, typed: QueryDict) -> dict[str, Any]:
     """Show the columns, with whatever was typed into a form that was refused."""
     columns = list(dataset.columns.all())
+    if typed.get("shown") != (shown := _fingerprint(columns)):
+        typed = QueryDict()
     head = text_of(Pool.of(dataset).segments[0], columns).slice(0, 50)
     rows = [
         Row(
@@ -44,13 +49,15 @@ def context(dataset: Dataset, typed: QueryDict) -> dict[str, Any]:
         )
         for column in columns
     ]
-    return {"rows": rows, "kinds": list(Kind), "uses": Use.choices}
+    return {"rows": rows, "kinds": list(Kind), "uses": Use.choices, "shown": shown}
 
 
 def changes(dataset: Dataset, typed: QueryDict) -> list[Change]:
     """Return only what differs from what was shown."""
-    edits = []
-    for column in dataset.columns.all():
+    columns, edits = list(dataset.columns.all()), []
+    if typed.get("shown") != _fingerprint(columns):  # or an old tab could make a private column public again
+        raise Conflict(CHANGED_MEANWHILE)
+    for column in columns:
         shown = _fields(column)
         edit: dict[str, Any] = {key: text for key, text in _typed(column, typed).items() if text != shown[key]}
         if declared := typed.getlist(f"declare-{column.position}"):
@@ -60,6 +67,10 @@ def changes(dataset: Dataset, typed: QueryDict) -> list[Change]:
         if edit:
             edits.append({"name": column.name, **edit})
     return validated(ColumnChange, edits, many=True)
+
+
+def _fingerprint(columns: list[Column]) -> str:
+    return sha256(json.dumps(list(map(_fields, columns))).encode()).hexdigest()
 
 
 def _fields(column: Column) -> dict[str, str]:

@@ -15,9 +15,7 @@ from oracle_ui.datasets.serializers import NewFile
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import trouble
 from oracle_ui.pages import showing_refusals
-from oracle_ui.records.erasing import erase_records, rows_to_erase
-from oracle_ui.records.labels import current_labels
-from oracle_ui.records.selection import Selection, View
+from oracle_ui.records.erasing import erase_records, rows_to_erase, rule_to_erase
 from oracle_ui.records.serializers import Erasure
 from oracle_ui.records.views.browse import browse_address
 
@@ -31,14 +29,14 @@ def data(request: HttpRequest, member: Membership) -> HttpResponse:
                 start_append(member, **validated(NewFile, request.POST.dict() | request.FILES.dict()))
                 return redirect("data", member.dataset_id)
             fields = validated(Erasure, {"expected": 0} | request.POST.dict())
-            selection = Selection(member.dataset, current_labels(member.dataset), View(q=fields["text"]))
+            rule = rule_to_erase(member.dataset, fields["text"])
             if fields["expected"]:
-                erase_records(member, selection.rule, fields["expected"])
+                erase_records(member, rule, fields["expected"])
                 messages.success(request, f"Records erased: {fields['expected']:,}.")
                 return redirect("data", member.dataset_id)
             context["erasing"] = {
-                "count": len(rows_to_erase(member.dataset, selection.rule)),
-                "words": describe(selection.rule, selection.vocabulary),
-                "address": browse_address(member.dataset_id, selection.rule),
+                "count": len(rows_to_erase(member.dataset, rule)),
+                "words": describe(rule, member.dataset.columns.vocabulary()),
+                "address": browse_address(member.dataset_id, rule),
             }
     return render_for(request, member, "records/data.html", **context)

@@ -20,8 +20,11 @@ def record(request: HttpRequest, member: Membership, row: int) -> HttpResponse:
     dataset, reader = member.dataset, Reader(member)
     if reader.setup.pool.position(row) is None:
         raise Http404
-    if dataset.questions.filter(expert=member.user, state=State.OPEN, is_check=True, row=row).exists():
-        return redirect("spot-check", dataset.id)  # which must stay blind
+    for question in dataset.questions.waiting_for(member.user_id).filter(row=row):
+        if question.is_check or question.repeats_id:  # which must stay blind
+            return redirect(
+                "spot-check" if question.is_check and question.state == State.OPEN else "answer", dataset.id
+            )
     cells = dataset.records.cells_by_row([row])[row]
     return render_for(
         request,

@@ -8,7 +8,7 @@ def routes(world):
     dataset, expert = world.team.dataset, world.people["expert"]
     at, label, member = dataset.id, dataset.labels.first().id, dataset.members.get(user=expert.user).id
     answer, question = world.team.answer(person=expert)[0]["id"], world.team.question(expert)["id"]
-    release = world.team.admin.ok("post", f"{world.team.api}releases/", {"name": "first"})["id"]
+    release = world.team.release()["id"]
     create_token(expert.user, "token")
     invitation = invite(dataset.members.first(), "expert").split("/")[-2]
     return [
