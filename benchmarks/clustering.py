@@ -186,11 +186,14 @@ def naming(options):
     scores = {}
     for name in options.sets:
         frame, truth = load(options.data / f"{name}.csv")
-        found, learner = PairwiseLearner(frame, truth.max() + 1), Learner(frame, list(map(str, range(truth.max() + 1))))
+        found, names = PairwiseLearner(frame, truth.max() + 1), {}
         groups = summarize(found.space, clusters := found.clusters()).groups
         for group in groups:
             counts = np.bincount(truth[group.rule.matches(frame)])
-            learner.tell(group.rule, Answer(str(counts.argmax()), step_of(counts.max() / counts.sum())))
+            names[group.rule] = Answer(str(counts.argmax()), step_of(counts.max() / counts.sum()))
+        learner = Learner(frame, sorted({given.label for given in names.values()}))
+        for rule, given in names.items():
+            learner.tell(rule, given)
         scores[name] = {
             "names": len(groups),
             "precision": np.mean([group.precision for group in groups]),

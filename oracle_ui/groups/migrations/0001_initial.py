@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(blank=True, help_text="Why these records can't be compared.")),
                 (
                     "chosen_count",
-                    models.PositiveSmallIntegerField(help_text="Empty: suggested, and raised by answers.", null=True),
+                    models.PositiveSmallIntegerField(help_text="Empty: suggested, then as answers show.", null=True),
                 ),
                 ("suggested_count", models.PositiveSmallIntegerField(null=True)),
                 (
