@@ -65,6 +65,7 @@ def disable_user(user: User) -> None:
     """Close every way in. Sessions end with the password; answers and memberships stay."""
     user.set_unusable_password()
     user.save(update_fields=["password"])
-    for ways_in in (ApiToken, PasswordLink, SocialAccount):
-        ways_in.objects.filter(user=user).delete()
+    ApiToken.objects.filter(user=user).delete()
+    PasswordLink.objects.filter(user=user).delete()
+    SocialAccount.objects.filter(user=user).delete()
     Invitation.objects.filter(invited_by=user).delete()
