@@ -67,7 +67,7 @@ def store(name, home):
         api.ok("POST", "datasets/1/erase/", json={"text": "patient id is K00017", "expected": 1})
         api.ok("PATCH", "datasets/1/decisions/", json={"confidence_floor": 0.6})
         api.ok("POST", "surveys/", json={"dataset": 1, "inputs": ["sex"], "outputs": ["knee pain"], "budget": 30})
-        wait_for(lambda: api.ok("GET", "surveys/1/")["findings"] and api.ok("GET", "surveys/1/")["status"] == "done")
+        wait_for(lambda: api.ok("GET", "surveys/1/")["status"] == "finished")
         api.settled(1)
         install.agq("user", "disable", "simulated-expert")
         install.agq("backup", FORMATS / f"{name}.zip")
