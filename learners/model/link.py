@@ -45,7 +45,7 @@ class Belief:
         self.variance = self._margin_variance().clip(1e-4)
         if earlier is not None:
             self.variance = self.variance**T.vdamp * earlier ** (1 - T.vdamp)
-        self.softness = 1 / np.sqrt(1 + np.pi / 8 * T.vs * self.variance)  # MacKay's mean of a logistic
+        self.softness = 1 / np.sqrt(1 + np.pi / 8 * T.vs * max((2 / labels) ** T.vk, 0.2) * self.variance)  # MacKay's mean of a logistic
         self.probabilities = softmax(self.logits * self.softness)
 
     @cached_property

@@ -24,14 +24,16 @@ class Testimony:
     """
 
     def __init__(self, evidence: Evidence, labels: int) -> None:
-        self._low, self._high = (shares.edges(bound, evidence.sizes) for bound in (evidence.low, evidence.high))
+        slack = T.slack * (1 - evidence.weights.clip(max=1))
+        self._low = shares.edges(evidence.low, evidence.sizes) - slack
+        self._high = shares.edges(evidence.high, evidence.sizes) + slack
         self._judged = evidence.sizes > 1  # one record's label is named, not estimated
-        self._weights, self._sureness = evidence.weights, evidence.weights.clip(max=1) ** 0.5
+        self._weights, self._sureness = np.maximum(evidence.weights, evidence.weights**0.5), evidence.weights.clip(max=1) ** 0.25
         self._by_luck = np.where(self._judged, (evidence.high - evidence.low).clip(max=0.2), 1 / labels)
         self.experts = list(dict.fromkeys(evidence.experts))
         self._authors = np.array([self.experts.index(expert) for expert in evidence.experts], dtype=np.intp)
         self.targets = (evidence.low + evidence.high) / 2
-        self.variances = (np.square(evidence.high - evidence.low) / 12 + 0.003) / self._weights
+        self.variances = (np.square(evidence.high - evidence.low) / 12 + 0.003) / evidence.weights
         self.noise: float = T.noise
         self.slips = np.full(len(self.experts), SLIPS[0])
         self.chances: Floats = np.ones(len(self.targets))
@@ -58,7 +60,7 @@ class Testimony:
         variance = np.maximum(variance, np.square((mean - mean.clip(self._low, self._high)) / 6))
         self.chances, pull, grip = shares.update(mean, variance, self._low, self._high, self.noise * self._judged)
         sound = (1 - self.slips[self._authors]) * self._sureness
-        genuine = sound * (self.chances + (0 if doubting else T.benefit * self._sureness**4))
+        genuine = sound * (self.chances + (0 if doubting else T.benefit * self._sureness**8))
         trust = genuine / (genuine + (1 - sound) * self._by_luck)
         pull, grip = trust * pull, trust * grip - trust * (1 - trust) * pull**2
         grip = grip.clip(np.maximum(T.mingrip * trust / variance, T.reach * np.abs(pull)) + 1e-3, 0.98 / variance)

@@ -1,17 +1,17 @@
 from types import SimpleNamespace
 
 T = SimpleNamespace(
-    lin=4.0,
+    lin=3.0,
     step=3.0,
     cat=8.0,
-    pc=3.0,
+    pc=5.0,
     npc=8,
     clump=12,
     clumpat=2.2,
-    tails=0.0,
-    rbf=12.0,
+    tails=0.4,
+    rbf=16.0,
     icpt=2.0,
-    rule=0.3,
+    rule=0.15,
     marks=96,
     width=2.0,
     near=5,
@@ -67,5 +67,6 @@ T = SimpleNamespace(
     slipfrom=4,
     trust=2.0,
     mingrip=0.02,
-    reach=1.0,
+    reach=1.0, sure=0.25, tail=0.0, slack=0.2,
+    alts=1, sw=0.0, second=0.9, vk=1.2, cond=0,
 )

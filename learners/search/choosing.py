@@ -15,6 +15,7 @@ from learners.rules import Rule
 from learners.search.beam import Chosen, search
 from learners.search.library import MIN_RECORDS, Library
 from learners.search.outlook import Outlook
+from learners.search.scouting import scout
 from learners.strategies.base import Proposal, Task
 
 LIKE_DECLINED = 0.4  # overlap with a declined question from which a rule is not asked
@@ -26,13 +27,14 @@ def choose(
     posterior: Posterior, library: Library, task: Task, history: History, avoid: frozenset[str]
 ) -> Proposal | None:
     pool, asked = task.pool, history.asked
-    waiting = [(rows, label) for subject, label in history.waiting if len(rows := pool.members(subject).sampled)]
-    outlook = Outlook(posterior, pool, waiting)
     declined = [subject for subject in history.skipped if isinstance(subject, Rule)]
     declines = Counter(column for rule in declined for column in rule.columns)
     appeal = library.appeal * library.by_column({name: DECLINED_COLUMN**count for name, count in declines.items()})
     appeal *= library.by_column(dict.fromkeys(avoid, 0))
-    free = task.unasked(asked)
+    if scouted := scout(posterior.belief, library, task, history, appeal):
+        return scouted
+    waiting = [(rows, label) for subject, label in history.waiting if len(rows := pool.members(subject).sampled)]
+    outlook, free = Outlook(posterior, pool, waiting), task.unasked(asked)
     rules: dict[Chosen, Rows] = {(): library.rows(())} if len(pool) >= MIN_RECORDS else {}
     singles: set[int] = set()
     for label in outlook.doubted_labels():

@@ -66,28 +66,12 @@ class Outlook:
     def worth(self, candidates: Sequence[Rows]) -> tuple[Floats, Positions]:
         """Return what asking about each group is worth, and the label to propose."""
         groups = Groups(candidates, len(self._records))
-        sizes, labels = groups.sizes, groups.means(self.belief.probabilities[:, groups.rows]).argmax(axis=0)
+        labels = groups.means(self.belief.probabilities[:, groups.rows]).argmax(axis=0)
         expected, gradients = self.belief.shares(groups, labels)
         spread, scatter = self._covariance.times(gradients), self._scatter(groups, labels)
         variances = (spread * gradients).sum(axis=1).clip(0) + scatter + 1e-5
-        if T.myopic:
-            b = self.belief
-            first, second = b.rivals
-            r = np.arange(len(first))
-            mv = (
-                np.abs(self._at_records((b.contrasts[first] - b.contrasts[second]).T, spread))
-                * np.sqrt(self._grip(expected, variances, sizes)).astype(np.float32)
-                * T.myopic
-                + 1e-6
-            )
-            z = (b.logits[first, r] - b.logits[second, r])[:, None] / mv
-            return (
-                b.softness
-                * (b.probabilities[first, r] + b.probabilities[second, r])
-                @ (mv * np.log1p(np.exp(-1.7 * z)))
-            ) ** 1.3, labels
         taught = np.square(self._at_records(self._margins, spread)).sum(axis=0)
-        return taught * self._grip(expected, variances, sizes), labels
+        return taught * self._grip(expected, variances, groups.sizes), labels
 
     def _grip(self, expected: Floats, variances: Floats, sizes: Floats | Rows) -> Floats:
         single = T.single / (expected * (1 - expected) + 1e-3)

@@ -44,7 +44,7 @@ class CountingExpert:
         if error.any() and len(truth) > 1:
             shares = (shares + 0.01) * np.exp(error)
             shares /= shares.sum()
-        named = _named(shares, self._labels.index(question.label))
+        named = truth[0] if len(truth) == 1 else _named(shares, self._labels.index(question.label))
         return Answer(self._labels[named], step_of(shares[named]))
 
 
@@ -90,5 +90,5 @@ class RandomExpert:
 
 def _named(shares: Floats, proposed: int) -> int:
     """Switch to the commonest label when that is plain, unless one of two labels says as much as the other."""
-    plain = shares.max() == 1 or (len(shares) > 2 and (shares[proposed] < 0.1 or shares.max() >= 0.6))
+    plain = len(shares) > 2 and (shares[proposed] < 0.1 or shares.max() >= 0.6)
     return int(shares.argmax()) if plain else proposed
