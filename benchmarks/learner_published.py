@@ -1,4 +1,4 @@
-"""Questions that each published method saves over uncertainty sampling, both with bagged trees.
+"""Questions that each published method saves over uncertainty sampling with bagged trees.
 
 python -m benchmarks.learner_published DATA_FOLDER [--strategies agq agq+] [--splits 2]
 
@@ -18,6 +18,7 @@ from learners.simulation import ModelExpert, trial
 
 COUNTS = (10, 20, 30)
 BASELINE_COUNTS = (1, *range(5, 101, 5))
+OTHERS = ("uncertainty", "bayes")
 
 
 def curve(args: argparse.Namespace, strategy: str, counts: tuple[int, ...]) -> np.ndarray:
@@ -36,8 +37,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", nargs="+", default=PAPER_SETS.split())
-    parser.add_argument("--strategies", nargs="+", default=[name for name in STRATEGIES if name != "uncertainty"])
-    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--strategies", nargs="+", default=[name for name in STRATEGIES if name not in OTHERS])
+    parser.add_argument("--splits", type=int, default=1)
     args = parser.parse_args()
     baseline = curve(args, "uncertainty", BASELINE_COUNTS)
     print(f"Accuracy at {COUNTS} questions, then the questions saved at each.")
@@ -45,7 +46,8 @@ def main() -> None:
     show("uncertainty", np.interp(COUNTS, BASELINE_COUNTS, baseline))
     for strategy in args.strategies:
         accuracies = curve(args, strategy, COUNTS)
-        show(strategy, [*accuracies, *(needed(accuracies, BASELINE_COUNTS, baseline) - COUNTS).round()])
+        saved = needed(accuracies, BASELINE_COUNTS, baseline) - COUNTS
+        show(strategy, [*(f"{one:.3f}" for one in accuracies), *(f"{one:+.0f}" for one in saved)], "s")
 
 
 if __name__ == "__main__":

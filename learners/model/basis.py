@@ -8,7 +8,6 @@ from scipy import sparse
 
 from learners.columns import Codes, Column, Floats, indicators, passing
 from learners.model.regression import inverse_root
-from learners.model.tuning import T
 from learners.pool import Pool
 from learners.rules import Rule
 from learners.rules.conditions import Mask
@@ -17,6 +16,14 @@ MAX_EFFECTS = 900  # wide tables get fewer steps a column
 MAX_STEPS = 9
 LANDMARKS = 96
 NEIGHBOURS = 5  # records averaged into each landmark
+SHARPNESS = 1.25  # a bump falls by this in its logarithm per unit of mean squared distance
+DIRECTIONS = 8
+CLUMPED = 2.2  # kurtosis less squared skewness is 1 for two points, 1.8 for an even spread and 3 for a bell
+MIN_SPREAD = 0.2  # a category that hardly varies is not scaled up as far as the others
+
+# Prior variances of the log-odds. A column's is divided by the number of columns.
+TREND, STEPS, VALUES = 6.0, 6.0, 16.0
+LONG_AXES, CLUMPED_AXES = 10.0, 24.0
 
 
 class Described(NamedTuple):
@@ -51,7 +58,7 @@ class Basis:
         self.directions = (places @ _directions(points)).astype(np.float32)
         self._sample_linear = self.linear(sample)
 
-        seeds = pool.rng(3).permutation(len(points))[: T.marks]
+        seeds = pool.rng(3).permutation(len(points))[:LANDMARKS]
         nearest = np.argsort(_squared_distances(points[seeds], points), axis=1, kind="stable")[:, :NEIGHBOURS]
         landmarks = [
             one.places[codes[nearest]].mean(axis=1) for one, codes in zip(described, pool.codes.T, strict=True)
@@ -77,7 +84,7 @@ class Basis:
 
         The features are `exp(indicators @ first) @ second`.
         """
-        weights = relevance / (relevance.sum() or 1) * T.width / 2
+        weights = relevance / (relevance.sum() or 1) * SHARPNESS
         kernel = np.exp(-np.tensordot(weights, self._between, 1))
         whitening = inverse_root(kernel + 1e-3 * np.eye(len(kernel))).T
         return -weights.astype(np.float32)[self.code_owners, None] * self.distances, whitening.astype(np.float32)
@@ -104,10 +111,9 @@ def _directions(points: Floats) -> Floats:
     axes = axes / (points @ axes).std(axis=0)
     scores = points @ axes
     squares = np.square(scores)
-    # Kurtosis less squared skewness is 1 for two points, 1.8 for an even spread and 3 for a bell.
-    clumping = (T.clumpat - np.square(squares).mean(axis=0) + (squares * scores).mean(axis=0) ** 2).clip(0)
-    promise = T.pc * spreads**T.pcpow / (spreads**T.pcpow).sum() + T.clump * clumping**2 / max((clumping**2).sum(), 1)
-    best = np.argsort(-promise)[: T.npc]
+    clumping = (CLUMPED - np.square(squares).mean(axis=0) + (squares * scores).mean(axis=0) ** 2).clip(0)
+    promise = LONG_AXES * spreads**3 / (spreads**3).sum() + CLUMPED_AXES * clumping**2 / max((clumping**2).sum(), 1)
+    best = np.argsort(-promise)[:DIRECTIONS]
     return axes[:, best] * np.sqrt(promise[best])
 
 
@@ -121,23 +127,23 @@ def _describe(column: Column, codes: Codes, steps: int) -> Described:
     if (positions := column.positions) is None:
         values = values[:, shares > 0]
         values = values[:, :1] * 2**0.5 if values.shape[1] == 2 else values
-        values /= max(spread(values), T.minspread) ** 0.5
-        return Described(values, np.full(values.shape[1], T.cat), values)
+        values /= max(spread(values), MIN_SPREAD) ** 0.5
+        return Described(values, np.full(values.shape[1], VALUES), values)
     present = shares[:-1] / shares[:-1].sum()
     scaled = positions / (np.abs(positions).max() or 1)
     deviations = scaled - present @ scaled
     scores = (deviations / (np.sqrt(present @ deviations**2) or 1)).clip(-3, 3)
     ranks = (present.cumsum() - present / 2) * 12**0.5
-    trend = (1 - T.rankmix) * scores + T.rankmix * ranks
+    trend = scores + ranks
     trend = np.append(trend - present @ trend, 0)[:, None]
     trend /= spread(trend) ** 0.5
     quantiles = (np.arange(steps) + 0.5) / steps
-    quantiles = (1 - T.tails) * quantiles + T.tails * (1 - np.cos(np.pi * quantiles)) / 2
+    quantiles = 0.6 * quantiles + 0.2 * (1 - np.cos(np.pi * quantiles))  # closer together at the ends
     cuts = np.unique(np.searchsorted(present.cumsum(), quantiles).clip(0, len(present) - 2))
     stairs = (np.arange(len(present))[:, None] > cuts).astype(float)
     stairs = np.vstack([stairs - present @ stairs, np.zeros(len(cuts))])
     gap = values[:, -1:] if shares[-1] else values[:, :0]
-    variances = [T.lin, *[T.step / spread(stairs)] * len(cuts), *[T.cat * T.gap] * gap.shape[1]]
+    variances = [TREND, *[STEPS / spread(stairs)] * len(cuts), *[VALUES] * gap.shape[1]]
     return Described(np.hstack([trend, stairs, gap]), np.array(variances), np.hstack([trend, gap]))
 
 

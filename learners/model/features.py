@@ -1,6 +1,7 @@
 """The features of one fit, their prior variances, and how the answers re-weigh them."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
@@ -8,14 +9,20 @@ from scipy import sparse
 from learners.columns import Floats
 from learners.model.basis import Basis
 from learners.model.scorer import Scorer
-from learners.model.tuning import T
 from learners.rules import Rule
 
-MAX_RULES = 192
+MAX_RULES = 48
+BUMPS, RULE, CONSTANT = 40.0, 0.3, 4.0  # prior variances of the log-odds
+
+# Imaginary observations which say that a multiplier of the prior is 1.
+OVERALL_FIRMNESS, GROUP_FIRMNESS, WEIGHT_FIRMNESS = 1.0, 0.45, 1.0
+DAMPING = 0.8
 
 
 class Features:
     """Column effects, main directions, bumps, answered rules and a constant, in that order.
+
+    Only the first `MAX_RULES` of `rules` get a feature.
 
     Attributes:
         values: (records, features) for the working records.
@@ -24,7 +31,8 @@ class Features:
 
     def __init__(self, basis: Basis, records: sparse.csr_array, rules: Iterable[Rule], relevance: Floats) -> None:
         self.basis, self._records = basis, records
-        passes = [found for rule in rules if (found := basis.passes(rule)) is not None][:MAX_RULES]
+        expressed = (found for found in map(basis.passes, dict.fromkeys(rules)) if found is not None)
+        passes = list(islice(expressed, MAX_RULES))
         self._passes = np.array(passes, dtype=bool).reshape(len(passes), records.shape[1]).T
         covered = self._covered(records)
         self._rule_means = covered[: basis.sampled].mean(axis=0)
@@ -32,7 +40,7 @@ class Features:
         self._stops = np.cumsum([len(basis.variances), *counts])
         self.bumps, self.rules = slice(*self._stops[1:3]), slice(*self._stops[2:4])
         self.groups = np.concatenate([basis.owners, np.repeat(len(basis.columns) + np.arange(4), counts)])
-        self.variances = T.scale * np.concatenate([basis.variances, np.repeat([1, T.rbf, T.rule, T.icpt], counts)])
+        self.variances = np.concatenate([basis.variances, np.repeat([1, BUMPS, RULE, CONSTANT], counts)])
         self.values = np.ones((records.shape[0], len(self.groups)), dtype=np.float32)
         self.values[:, : self.bumps.start] = basis.working_linear(records)
         self.values[:, self.rules] = covered - self._rule_means
@@ -75,12 +83,11 @@ class Relevance:
 
     def __init__(self, features: Features, scores: int) -> None:
         self._base, self._groups = features.variances, features.groups
-        self._overall = 1.0
+        self.overall = 1.0
         self._of_groups = np.ones(self._groups[-1] + 1)
         self._of_weights = np.ones((scores, len(self._groups)))
-        self._firmness = np.full(len(self._groups), T.nuf)
+        self._firmness = np.full(len(self._groups), WEIGHT_FIRMNESS)
         self._firmness[features.bumps] = 1e6  # their order means nothing
-        self._firmness[features.rules] = T.nur
 
     @property
     def of_columns(self) -> Floats:
@@ -88,7 +95,7 @@ class Relevance:
 
     @property
     def variances(self) -> Floats:
-        return (self._base * self._overall * self._of_groups[self._groups] * self._of_weights).astype(np.float32)
+        return (self._base * self.overall * self._of_groups[self._groups] * self._of_weights).astype(np.float32)
 
     def learn(self, mean: Floats, explained: Floats) -> None:
         """Raise the variances of weights that moved further than the variance that the answers explained."""
@@ -96,9 +103,9 @@ class Relevance:
         group_moved, group_known = (
             np.bincount(self._groups, part.sum(axis=0)).astype(float) for part in (moved, known)
         )
-        self._overall *= float(_step(self._overall, moved.sum(), known.sum(), T.nug) ** T.tstep)
-        self._of_groups *= _step(self._of_groups, group_moved, group_known, T.nu) ** T.astep
-        self._of_weights *= _step(self._of_weights, moved, known, self._firmness) ** T.astep
+        self.overall *= float(_step(self.overall, moved.sum(), known.sum(), OVERALL_FIRMNESS))
+        self._of_groups *= _step(self._of_groups, group_moved, group_known, GROUP_FIRMNESS) ** DAMPING
+        self._of_weights *= _step(self._of_weights, moved, known, self._firmness) ** DAMPING
 
 
 def _step(current: Floats | float, moved: Floats, known: Floats, firmness: Floats | float) -> Floats:

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from learners.columns import Floats
 from learners.model.groups import Groups
 from learners.model.regression import Covariance
-from learners.model.tuning import T
 
 Positions = NDArray[np.intp]
+
+SOFTENING = 0.7 * np.pi / 8  # a little under MacKay's, as the linear approximation overstates the variance
+DAMPING = 0.7
 
 
 def contrasts(labels: int) -> Floats:
@@ -44,8 +46,9 @@ class Belief:
         self.logits = self.contrasts @ (mean @ features.T)
         self.variance = self._margin_variance().clip(1e-4)
         if earlier is not None:
-            self.variance = self.variance**T.vdamp * earlier ** (1 - T.vdamp)
-        self.softness = 1 / np.sqrt(1 + np.pi / 8 * T.vs * max((2 / labels) ** T.vk, 0.2) * self.variance)  # MacKay's mean of a logistic
+            self.variance = self.variance**DAMPING * earlier ** (1 - DAMPING)
+        # MacKay's mean of a logistic. Among more labels, the same doubt softens the leader's probability less.
+        self.softness = 1 / np.sqrt(1 + SOFTENING * max((2 / labels) ** 0.8, 0.3) * self.variance)
         self.probabilities = softmax(self.logits * self.softness)
 
     @cached_property

@@ -12,12 +12,16 @@ from learners.model.link import Belief, contrasts, softmax
 from learners.model.regression import ByObservations, ByWeights, Covariance, Regression
 from learners.model.scorer import Scorer
 from learners.model.testimony import Testimony
-from learners.model.tuning import T
 from learners.rules import Rule
 
 FEW = 400  # observations up to which they are solved for directly, whatever the number of weights
-ROUND_WORK = 3e6  # observations times weights, over all rounds, past which rounds are dropped
-MIN_ROUNDS = 5
+MAX_ROUNDS, MIN_ROUNDS = 8, 5
+ROUND_WORK = 6e5  # observations times features, over all rounds, past which rounds are dropped
+JUDGING, REFOCUSING, DOUBTING = 2, 3, 4  # the rounds at which experts are judged, bumps reshaped and slips believed
+DAMPING = 0.7
+MAX_MOVE = 2.0  # root mean square of the log-odds, in one round
+LATE_RULE = 8.0  # the prior variance of a rule that follows known labels, which may not have reached its records
+MISFIT = 0.02  # the error that the model makes in any share near a half
 
 
 class Posterior:
@@ -29,8 +33,9 @@ class Posterior:
 
     def __init__(self, basis: Basis, evidence: Evidence, labels: int, earlier: "Posterior | None" = None) -> None:
         self.evidence, self.labels, self._adapting = evidence, labels, earlier is None
-        subjects = dict.fromkeys(told.subject for told in evidence.told)
-        rules = [subject for subject in subjects if isinstance(subject, Rule) and subject.conditions]
+        # The smallest groups first: the other features are least able to set them apart.
+        subjects = (evidence.told[place].subject for place in np.argsort(evidence.sizes, kind="stable"))
+        rules = (subject for subject in subjects if isinstance(subject, Rule) and subject.conditions)
         focus = np.ones(len(basis.columns)) if earlier is None else earlier.features.relevance
         self.features: Features = Features(basis, indicators(basis.columns, evidence.codes), rules, focus)
         self.testimony = Testimony(evidence, labels)
@@ -38,7 +43,7 @@ class Posterior:
         self._centre, self._before = self._start(earlier)
         self.belief: Belief = Belief(self.features.values, labels, self._centre, self._before)
         if evidence.told:
-            self._rounds = int(np.clip(ROUND_WORK / (len(evidence.told) * self._centre.size), MIN_ROUNDS, T.its))
+            self._rounds = _rounds(len(evidence.told), *self._centre.shape)
             for number in range(self._rounds):
                 self._round(number)
 
@@ -50,7 +55,7 @@ class Posterior:
             middle = (low + high) / 2
             too_soft = softmax(self.belief.logits * middle).max(axis=0).mean() < wanted
             low, high = (middle, high) if too_soft else (low, middle)
-        return high * T.sharp
+        return high
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -62,7 +67,7 @@ class Posterior:
         centre, learned = np.zeros_like(prior), np.zeros((0, *prior.shape), dtype=np.float32)
         if earlier is not None:
             shared = np.delete(np.arange(prior.shape[1]), self.features.rules)
-            known = earlier.belief.covariance
+            known, prior[:, self.features.rules] = earlier.belief.covariance, LATE_RULE
             learned = np.zeros((len(known.learned), *prior.shape), dtype=np.float32)
             centre[:, shared], prior[:, shared] = earlier.belief.mean, known.prior.reshape(len(prior), -1)
             learned[:, :, shared] = known.learned.reshape(len(learned), len(prior), -1)
@@ -70,24 +75,24 @@ class Posterior:
 
     def _round(self, number: int) -> None:
         belief, testimony = self.belief, self.testimony
-        start = self._refocus() if self._adapting and number in T.rekernel else belief.mean
+        start = self._refocus() if self._adapting and number == REFOCUSING else belief.mean
         expected, gradients = belief.shares(self.evidence.groups, self.evidence.labels)
         offsets = expected - gradients @ (start - self._centre).ravel()
         self.regression = regression = self._regression(gradients)
-        for inner in range(T.inner if len(gradients) <= FEW else 1):
+        for inner in range(2 if len(gradients) <= FEW else 1):
             residuals, variances = regression.solve(testimony.targets - offsets, testimony.variances)
-            if number >= 2 and not inner:
+            if number >= JUDGING and not inner:
                 testimony.judge(testimony.targets - residuals, variances)
-            testimony.revise(testimony.targets - residuals, variances, doubting=number >= T.slipfrom)
+            testimony.revise(testimony.targets - residuals, variances, doubting=number >= DOUBTING)
         if len(gradients) <= FEW:  # for many, the revision waits for the next round
             regression.solve(testimony.targets - offsets, testimony.variances)
         mean, covariance = self._centre + regression.mean().reshape(start.shape), regression.covariance()
         # The linear approximation holds only nearby, so no round moves the log-odds far.
         moves = np.abs((mean - start) @ belief.features.T * belief.softness).max(axis=0)
-        step = min(T.damp if number else 1, T.trust / (float(np.sqrt(np.mean(moves**2))) + 1e-9))
+        step = min(DAMPING if number else 1, MAX_MOVE / (float(np.sqrt(np.mean(moves**2))) + 1e-9))
         earlier = belief.variance if number else None
         self.belief = Belief(belief.features, self.labels, start + step * (mean - start), covariance, earlier)
-        if self._adapting and T.afrom <= number < self._rounds - T.aend:
+        if self._adapting and 0 < number < self._rounds - 1:
             self._relevance.learn(
                 mean, np.einsum("rw,rw->w", covariance.learned, covariance.learned).reshape(mean.shape)
             )
@@ -97,7 +102,7 @@ class Posterior:
         """Reshape the bumps by the columns' relevance. Return the weights that come closest to the same scores."""
         mean, bumps = self.belief.mean.copy(), self.features.bumps
         scores = self.features.values[:, bumps] @ mean[:, bumps].T
-        self.features.focus(self._relevance.of_columns**T.kpow)
+        self.features.focus(self._relevance.of_columns)
         values = self.features.values[:, bumps]
         mean[:, bumps] = np.linalg.solve(values.T @ values + 0.01 * np.eye(values.shape[1]), values.T @ scores).T
         return mean
@@ -107,9 +112,15 @@ class Posterior:
         groups, labels = self.evidence.groups, self.evidence.labels
         scatter = self.belief.scatter[labels[groups.owners], groups.rows]
         mean_scatter = groups.means(scatter)
-        misfit = 4 * T.floor**2 * mean_scatter + 1e-5
+        misfit = 4 * MISFIT**2 * mean_scatter + 1e-5
         if len(gradients) > max(FEW, gradients.shape[1]):
             return ByWeights(gradients, self._before, mean_scatter / groups.sizes + misfit)
         spread = groups.matrix(np.sqrt(scatter))
         alike = np.where(labels[:, None] == labels, 1, -1 / (self.labels - 1))
-        return ByObservations(gradients, self._before, T.res * spread @ spread.T * alike + np.diag(misfit))
+        # Where the answers ask for small weights, labels are noisy: more of a share is chance than the belief admits.
+        noisiness = float(np.clip(1 / self._relevance.overall, 0.5, 2.5))
+        return ByObservations(gradients, self._before, noisiness * spread @ spread.T * alike + np.diag(misfit))
+
+
+def _rounds(observations: int, scores: int, features: int) -> int:
+    return int(np.clip(ROUND_WORK / (observations * features * scores**0.25), MIN_ROUNDS, MAX_ROUNDS))

@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from learners.columns import Floats
-from learners.model.tuning import T
 from learners.pool import Rows
 from learners.search.library import MIN_RECORDS, NARROWING, Library
+from learners.search.outlook import SCREENED
+
+DEPTH, WIDTH = 3, 4
+SHORTLIST = 12  # rules of each length
+VARIANTS = 2  # of those, on the same columns
 
 Chosen = tuple[int, ...]  # positions in the library
 
@@ -24,7 +28,7 @@ def search(
         appeal: a factor on each condition's score; 0 rules it out.
     """
     beam: list[tuple[Chosen, Rows]] = [((), library.rows(()))]
-    for _ in range(T.depth):
+    for _ in range(DEPTH):
         totals, steps = [], []
         for parent, (chosen, rows) in enumerate(beam):
             found = library.totals(rows, summands)
@@ -38,15 +42,15 @@ def search(
         kept: dict[Chosen, Rows] = {}
         leaders: list[Chosen] = []
         uses: Counter[tuple[int, ...]] = Counter()
-        for index in np.argsort(-worth(np.concatenate(totals)) * appeal[conditions])[: T.screen]:
+        for index in np.argsort(-worth(np.concatenate(totals)) * appeal[conditions])[:SCREENED]:
             chosen, rows = beam[parents[index]]
             longer = tuple(sorted((*chosen, int(conditions[index]))))
             columns = tuple(library.owners[list(longer)].tolist())
-            if longer not in kept and uses[columns] < T.variants:  # or shifts of one bound would fill the beam
+            if longer not in kept and uses[columns] < VARIANTS:  # or shifts of one bound would fill the beam
                 kept[longer] = library.narrow(rows, conditions[index])
                 leaders += [] if uses[columns] else [longer]
                 uses[columns] += 1
-            if len(kept) == T.short:
+            if len(kept) == SHORTLIST:
                 break
         yield from kept.items()
-        beam = [(chosen, kept[chosen]) for chosen in leaders[: T.beam]]
+        beam = [(chosen, kept[chosen]) for chosen in leaders[:WIDTH]]

@@ -8,11 +8,12 @@ from scipy import sparse
 
 from learners.columns import Floats
 from learners.pool import Pool, Rows
-from learners.rules import Condition, Range, Rule
+from learners.rules import Condition, Range, Rule, Values
 from learners.rules.conditions import Mask
 
 MIN_RECORDS = 5
 NARROWING = 0.92  # a condition earns its place by keeping at most this share of the records that the others keep
+WORDY = 0.97  # the appeal of a condition that lists several values or excludes one
 
 
 class Library:
@@ -36,7 +37,7 @@ class Library:
             self._passes += list(passes)
             owners += [index] * len(conditions)
         self.owners = np.array(owners, dtype=np.intp)
-        self.appeal = np.ones(len(owners))
+        self.appeal = np.array([WORDY if _is_wordy(condition) else 1 for condition in self.conditions], dtype=float)
         self._sides = np.array([_side(condition) for condition in self.conditions], dtype=int)
         self._of_atoms = sparse.block_diag(blocks or [np.zeros((0, 0), dtype=bool)], format="csr", dtype=np.float32)
         self._of_atoms.eliminate_zeros()
@@ -58,9 +59,13 @@ class Library:
         return np.array([factors.get(column.name, 1.0) for column in self.pool.columns], dtype=float)[self.owners]
 
     def is_lean(self, chosen: Sequence[int]) -> bool:
-        """Say whether each condition narrows the rule."""
-        size = len(self.rows(chosen))
-        return all(size <= NARROWING * len(self.rows([one for one in chosen if one != left])) for left in chosen)
+        """Say whether each condition narrows the rule, and each value that it lists occurs among the records."""
+        rows = self.rows(chosen)
+        return all(len(rows) <= NARROWING * len(self.rows(rest)) for rest in shortened(chosen)) and all(
+            len(np.unique(self.pool.codes[rows, self.owners[index]])) == len(condition.values)
+            for index in chosen
+            if isinstance(condition := self.conditions[index], Values) and not condition.negated
+        )
 
     def narrow(self, rows: Rows, condition: int) -> Rows:
         return rows[self._passes[condition][self.pool.codes[rows, self.owners[condition]]]]
@@ -86,6 +91,15 @@ class Library:
                 condition = Range(other.column, **other.bounds, **condition.bounds)
             joined[owner] = condition
         return Rule(tuple(joined.values()))
+
+
+def shortened(chosen: Sequence[int]) -> list[tuple[int, ...]]:
+    """Return the rules that lack one of a rule's conditions."""
+    return [tuple(one for one in chosen if one != left) for left in chosen]
+
+
+def _is_wordy(condition: Condition) -> bool:
+    return isinstance(condition, Values) and (condition.negated or len(condition.values) > 1)
 
 
 def _side(condition: Condition) -> int:

@@ -8,12 +8,17 @@ from learners.columns import Floats
 from learners.model import shares
 from learners.model.groups import Groups
 from learners.model.link import Positions
-from learners.model.posterior import Posterior
+from learners.model.posterior import MISFIT, Posterior
 from learners.model.regression import ByObservations, inverse_root
-from learners.model.tuning import T
 from learners.pool import Pool, Rows
 
 TYPICAL_NOISE = 0.004  # the variance that five steps leave in a share
+MIN_NOISE = 0.6  # questions are chosen for an expert at least this careless, in log-odds
+SINGLE = 0.5  # the part of a label's information that reaches the weights
+NEAR = 0.6  # the share of a record's variance within which it counts as near a boundary
+AXES = 32
+SEARCHED_LABELS = 2
+SCREENED = 240  # groups whose rough worth is worked out in full
 
 
 class Outlook:
@@ -26,7 +31,7 @@ class Outlook:
 
     def __init__(self, posterior: Posterior, pool: Pool, waiting: Sequence[tuple[Rows, int]]) -> None:
         self.belief = belief = posterior.belief
-        self._noise = max(posterior.testimony.noise, T.anoise)
+        self._noise = max(posterior.testimony.noise, MIN_NOISE)
         self._covariance, self._records = belief.covariance, np.arange(len(belief.features))
         if waiting:
             groups = Groups([rows for rows, _ in waiting], len(self._records))
@@ -44,7 +49,7 @@ class Outlook:
         """Return the labels with the most at stake. Of two labels, either says all."""
         count = len(self.belief.logits)
         doubt = sum(np.bincount(rival, self._stakes * self.belief.variance, count) for rival in self.belief.rivals)
-        return [1] if count == 2 else np.argsort(-doubt)[: T.nlab].tolist()
+        return [1] if count == 2 else np.argsort(-doubt)[:SEARCHED_LABELS].tolist()
 
     def summands(self, label: int) -> Floats:
         """Return, for each record, numbers whose totals over a group are enough for `rough_worth`. The first is 1."""
@@ -57,8 +62,8 @@ class Outlook:
         """Estimate `worth` from the main axes of doubt alone, for thousands of groups at once."""
         sizes, moves = totals[:, 0], np.square(totals[:, 3:])
         taught = moves @ self._strengths / sizes**2
-        variances = (moves.sum(axis=1) + totals[:, 2]) / sizes**2 + T.floor**2
-        best = np.argsort(-taught / (variances + TYPICAL_NOISE))[: T.screen]
+        variances = (moves.sum(axis=1) + totals[:, 2]) / sizes**2 + MISFIT**2
+        best = np.argsort(-taught / (variances + TYPICAL_NOISE))[:SCREENED]
         worth = np.zeros(len(totals))
         worth[best] = taught[best] * self._grip(totals[best, 1] / sizes[best], variances[best], sizes[best])
         return worth
@@ -74,24 +79,22 @@ class Outlook:
         return taught * self._grip(expected, variances, groups.sizes), labels
 
     def _grip(self, expected: Floats, variances: Floats, sizes: Floats | Rows) -> Floats:
-        single = T.single / (expected * (1 - expected) + 1e-3)
+        single = SINGLE / (expected * (1 - expected) + 1e-3)
         return np.where(sizes > 1, shares.expected_grip(expected, variances, sizes, self._noise), single)
 
     def _find_stakes(self, sampled: int) -> Floats:
         """Weigh each record by the density of its margin at zero: there, less variance means fewer errors."""
         belief, records = self.belief, np.arange(len(self.belief.features))
         first, second = belief.rivals
-        margins, variances = belief.logits[first, records] - belief.logits[second, records], belief.variance + T.focus
-        stakes = np.exp(-(margins**2) / variances / 2 / T.wide) / variances**T.vpow
+        margins = belief.logits[first, records] - belief.logits[second, records]
+        stakes = np.exp(-(margins**2) / (2 * NEAR * belief.variance))
         stakes *= belief.probabilities[first, records] + belief.probabilities[second, records]
-        rates = belief.probabilities.mean(axis=1) + 0.01
-        stakes *= rates[first] ** -T.bal + rates[second] ** -T.bal
         stakes[sampled:] = 0
         return stakes / (stakes.max() + 1e-30) + 1e-6
 
     def _find_axes(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Return the independent changes of weights that move the staked margins most, and by how much."""
-        probes: Floats = rng.standard_normal((len(self._stakes), min(T.rank, len(self._stakes))), dtype=np.float32)
+        probes: Floats = rng.standard_normal((len(self._stakes), min(AXES, len(self._stakes))), dtype=np.float32)
         probes = self._at_records(self._margins, self._covariance.times(self._at_weights(probes))).astype(float)
         gram = probes.T @ probes
         probes = probes @ inverse_root(gram + np.eye(len(gram)) * (1e-9 * gram.trace() + 1e-30)).T
@@ -103,7 +106,7 @@ class Outlook:
 
     def _scatter(self, groups: Groups, labels: Positions) -> Floats:
         scatter = groups.means(self.belief.scatter[labels[groups.owners], groups.rows])
-        return scatter * (1 / groups.sizes + 4 * T.floor**2)
+        return scatter * (1 / groups.sizes + 4 * MISFIT**2)
 
     def _at_records(self, slopes: Floats, changes: Floats) -> Floats:
         """Return what changes of weights do to each record's sum of scores times `slopes`: (records, changes)."""

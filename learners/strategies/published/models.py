@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
-from sklearn.ensemble import BaggingClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import SelfTrainingClassifier
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import has_fit_parameter
 
 from learners.columns import Floats
@@ -52,7 +51,7 @@ class Trainer:
         model = clone(self._classifier)
         if np.ptp(examples.weights) == 0:
             return self._predictor(model.fit(examples.rows, examples.labels))
-        if has_fit_parameter(model, "sample_weight") and not isinstance(model, BaggingClassifier):
+        if has_fit_parameter(model, "sample_weight"):
             return self._predictor(model.fit(examples.rows, examples.labels, sample_weight=examples.weights))
         return self.supervised(examples.resampled(np.random.default_rng(self._seed)))
 
@@ -99,8 +98,9 @@ class Trainer:
         return predict
 
 
-def bagged_trees() -> BaggingClassifier:
-    return BaggingClassifier(DecisionTreeClassifier(), n_estimators=10)
+def bagged_trees() -> RandomForestClassifier:
+    """A forest whose every split sees all columns is bagging."""
+    return RandomForestClassifier(n_estimators=10, max_features=None)
 
 
 def logistic() -> LogisticRegression:
