@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from learners import SURPRISING, Answer, Learner, Question, Rule
+from learners.model import shares
 from learners.simulation import CountingExpert, RandomExpert, interview
 
 LABELS = ["ill", "well"]
@@ -42,6 +43,14 @@ def test_a_label_of_one_record_in_a_hundred_is_found():
     predicted = interviewed(pool, truth, 25)[0].predict(pool)
     assert np.mean(predicted[truth == "ill"] == "ill") > 0.7
     assert np.mean(predicted[truth == "well"] == "well") > 0.995
+
+
+def test_a_rare_third_label_is_found():
+    pool = pd.DataFrame(np.random.default_rng(2).normal(size=(2000, 3)).round(2), columns=list("abc"))
+    truth = np.where(pool["c"] < pool["c"].quantile(0.01), "rare", np.where(pool["a"] > 0, "ill", "well"))
+    predicted = interviewed(pool, truth, 60, [*LABELS, "rare"])[0].predict(pool)
+    assert np.mean(predicted[truth == "rare"] == "rare") > 0.6
+    assert np.mean(predicted == truth) > 0.97
 
 
 def test_four_labels_are_told_apart(patients):
@@ -82,6 +91,20 @@ def test_knowledge_overrules_a_guess_and_equal_contradictions_cancel(patients):
         chances.append(learner.predict_proba(pool)[rule.matches(pool), 0].mean())
     assert chances[0] > 0.8
     assert chances[1] == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_lone_guess_counts_but_less_than_knowledge(patients):
+    pool, _ = patients
+    learner, rule = Learner(pool, LABELS), Rule.parse("aged over 60", pool)
+    learner.tell(rule, Answer("ill"), weight=0.3)
+    assert 0.58 < learner.predict_proba(pool)[rule.matches(pool), 0].mean() < 0.85
+
+
+def test_an_answer_far_from_the_expected_share_has_a_bounded_pull():
+    means = np.linspace(-3, 4, 701)
+    pulls = shares.update(means, np.full(701, 1e-3), np.array(0.6), np.array(0.9), noise=1.0).pull
+    assert np.abs(pulls).max() < 1e3
+    assert (pulls[means < 0.55] > 0).all()
 
 
 def test_a_random_answerer_is_found_out(patients):

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from learners import Learner, Rule
@@ -41,6 +42,18 @@ def test_bounds_keep_the_columns_precision_and_levels_are_neighbours(rules, pati
             assert set(np.diff([levels.index(value) for value in condition.values])) <= {1}
         for bound in getattr(condition, "bounds", {}).values():
             assert bound == round(bound, 1 if condition.column == "bmi" else 0)
+
+
+def test_every_listed_value_occurs_among_the_rules_records():
+    rng = np.random.default_rng(0)
+    role = rng.choice(["husband", "wife", "child", "single"], 600)
+    pool = pd.DataFrame({"role": role, "sex": np.where(role == "wife", "f", rng.choice(["f", "m"], 600))})
+    pool["sex"], pool["job"] = pool["sex"].where(role != "husband", "m"), rng.choice(list("abcde"), 600)
+    truth = np.where(pool["job"].isin(["a", "b"]) & pool["role"].isin(["husband", "wife"]), "ill", "well")
+    asked = [question for question, _ in interview(Learner(pool, LABELS), [CountingExpert(pool, truth, LABELS)], 25)]
+    lists = [(question.rule, one) for question in asked for one in question.conditions if len(one.get("in", ())) > 1]
+    assert lists
+    assert all(set(pool[one["column"]][rule.matches(pool)]) == set(one["in"]) for rule, one in lists)
 
 
 def test_no_rule_nearly_repeats_another(rules, patients):
