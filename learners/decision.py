@@ -16,6 +16,14 @@ def decide(probabilities: np.ndarray, weights: ArrayLike = 1, floor: float = 0) 
     return np.where(confidences < floor, -1, chosen), confidences
 
 
+def corrected(probabilities: np.ndarray, odds: ArrayLike | None) -> np.ndarray:
+    """Multiply each label's odds. Unlike the weights of `decide`, this changes what is believed, and so confidence."""
+    if odds is None:
+        return probabilities
+    scaled = probabilities * np.asarray(odds)
+    return scaled / scaled.sum(axis=1, keepdims=True)
+
+
 def weights_for_rates(probabilities: np.ndarray, rates: Sequence[float | None]) -> np.ndarray:
     """Return a multiplier for each label, such that each one with a rate is the likeliest in that share of records.
 

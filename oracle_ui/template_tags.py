@@ -34,7 +34,7 @@ def as_json(value: object) -> str:
 def label_name(label: Label | None) -> str:
     """A label's name with its colour."""
     if label is None:
-        return format_html('<span class="muted">{}</span>', "no label")
+        return format_html('<span class="muted">{}</span>', "undetermined")
     return format_html('<span class="label {}">{}</span>', label.colour, label.name)
 
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from learners.columns import Categories, Column, Floats, Keyword, Numbers, encode
-from learners.decision import decide
+from learners.decision import corrected, decide
 from learners.model.scorer import Scorer
 from learners.tables import ColumnFormat, Kind, as_kind, infer_columns, typed_frame
 
@@ -40,6 +40,7 @@ class Model:
         weights: a multiplier for each label's probability, applied before the likeliest is taken.
         floor: `predict` gives None where the chosen label's probability is below this.
         formats: how the table that it learned from spelled its cells.
+        odds: a correction of each label's odds, as from a known rate. `decide` applies it first.
     """
 
     labels: list[str]
@@ -47,13 +48,14 @@ class Model:
     weights: tuple[float, ...] | None = None
     floor: float = 0.0
     formats: tuple[ColumnFormat, ...] = ()
+    odds: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
         if len(set(self.labels)) != len(self.labels) or len(self.labels) != self._scorer.labels:
             raise ValueError(f"Give {self._scorer.labels} labels, each once.")
-        weights = self.weights
-        if weights is not None and (len(weights) != len(self.labels) or not all(0 < w < math.inf for w in weights)):
-            raise ValueError("Give each label a weight above 0.")
+        for weights in (one for one in (self.weights, self.odds) if one is not None):
+            if len(weights) != len(self.labels) or not all(0 < weight < math.inf for weight in weights):
+                raise ValueError("Give each label a weight above 0.")
         if not 0 <= self.floor <= 1:
             raise ValueError(f"A confidence floor is a number from 0 to 1, not {self.floor!r}.")
 
@@ -99,7 +101,7 @@ class Model:
 
     def decide(self, probabilities: Floats) -> tuple[NDArray[np.object_], Floats]:
         """Apply the decision rule. Return the labels, and the probability of the label chosen before the floor."""
-        chosen, confidences = decide(probabilities, self.weights or 1, self.floor)
+        chosen, confidences = decide(corrected(probabilities, self.odds), self.weights or 1, self.floor)
         return np.array([*self.labels, None], dtype=object)[chosen], confidences
 
     def with_labels(self, names: Sequence[str] | Mapping[str, str]) -> Self:
@@ -133,7 +135,7 @@ class Model:
         columns = [{"type": names[type(column)], **asdict(column)} for column in self._scorer.columns]
         header = {"format": FORMAT, "labels": self.labels, "weights": self.weights, "floor": self.floor}
         text = json.dumps(
-            header | {"columns": columns, "formats": [format.to_dict() for format in self.formats]},
+            header | {"odds": self.odds, "columns": columns, "formats": [format.to_dict() for format in self.formats]},
             default=lambda array: array.tolist(),
         )
         file, tables = io.BytesIO(), {name: getattr(self._scorer, name) for name in TABLES}
@@ -168,7 +170,8 @@ class Model:
             scorer = Scorer(columns, len(header["labels"]), **{name: archive[name] for name in TABLES})
         scorer.probabilities(np.zeros((1, len(columns)), dtype=np.int16))  # fails unless the tables fit together
         formats = tuple(map(ColumnFormat.from_dict, header["formats"]))
-        return cls(header["labels"], scorer, formats=formats).with_decision(header["weights"], header["floor"])
+        model = cls(header["labels"], scorer, formats=formats, odds=header["odds"] and tuple(header["odds"]))
+        return model.with_decision(header["weights"], header["floor"])
 
 
 def _respelled(names: list[str], wanted: list[str]) -> list[str]:

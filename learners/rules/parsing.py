@@ -1,8 +1,10 @@
 """Rules in words: "aged 50-65 with moderate or severe knee pain -> osteoarthritis"."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from learners.answers import SHARES
 from learners.rules.checking import check, refuse_unstorable
 from learners.rules.conditions import RuleError
 from learners.rules.grammar import clauses_of
@@ -15,6 +17,7 @@ from learners.rules.tagging import Tagger
 from learners.rules.vocabulary import Vocabulary
 
 MAX_LENGTH = 2000
+IF_THEN = re.compile(r"\s*if\s(.*?),?\sthen\s(.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Reading:
     rule: Rule
     label: str | None = None
     corrections: list[tuple[str, str]] = field(default_factory=list)  # (typed, read as), for each mended typo
+    share: str | None = None  # as in “→ usually osteoarthritis”
 
 
 def parse(text: str, vocabulary: Vocabulary, labels: Iterable[str] = ()) -> Reading:
@@ -33,12 +37,18 @@ def parse(text: str, vocabulary: Vocabulary, labels: Iterable[str] = ()) -> Read
         raise RuleError(f"A rule can be at most {MAX_LENGTH:,} characters long; this one has {len(text):,}.")
     refuse_unstorable(text)
     pieces, after_arrow = scan(text)
+    if after_arrow is None and (found := IF_THEN.fullmatch(text)):
+        pieces, after_arrow = scan(text := found.expand(r"\1 -> \2"))
     if not pieces:
         raise RuleError("Write a condition on a column, or “all records”.")
     rule, corrections = read_rule(text, pieces, lexicon_of(vocabulary))
     rule = check(rule, vocabulary)
-    label, mended = (None, []) if after_arrow is None else _label(after_arrow, list(labels))
-    return Reading(rule, label, sorted(dict.fromkeys(corrections), key=lambda pair: text.find(pair[0])) + mended)
+    corrections = sorted(dict.fromkeys(corrections), key=lambda pair: text.find(pair[0]))
+    if after_arrow is None:
+        return Reading(rule, None, corrections)
+    share, after_arrow = _share(after_arrow, labels := list(labels))
+    label, mended = _label(after_arrow, labels)
+    return Reading(rule, label, corrections + mended, share)
 
 
 def read_rule(text: str, pieces: list[Piece], lexicon: Lexicon) -> tuple[Rule, list[tuple[str, str]]]:
@@ -50,6 +60,15 @@ def read_rule(text: str, pieces: list[Piece], lexicon: Lexicon) -> tuple[Rule, l
         raise RuleError(f"“{text.strip()}” says nothing about a column. Write a condition, or “all records”.")
     rule = Rule(tuple(interpreter.conditions(clauses_of(tags))))
     return rule, tagger.corrections + interpreter.corrections
+
+
+def _share(text: str, labels: list[str]) -> tuple[str | None, str]:
+    """Split a share's words off the front, unless a label itself starts with them."""
+    for share in SHARES:
+        words = f"{share.replace('_', ' ')} "
+        if text.lstrip().casefold().startswith(words) and not any(one.casefold().startswith(words) for one in labels):
+            return share, text.lstrip()[len(words) :]
+    return None, text
 
 
 def _label(text: str, labels: list[str]) -> tuple[str, list[tuple[str, str]]]:

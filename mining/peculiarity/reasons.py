@@ -31,7 +31,7 @@ class Reason:
 
 
 def reasons(space: Space, row: int, vocabulary: Vocabulary) -> list[Reason]:
-    """Name the columns that set a record furthest from the records most like it."""
+    """Name the columns that set a record furthest from the records most like it, leaving out ordinary cells."""
     similar = space.nearest(row)
     differences = space.differences(row, similar)
     found = []
@@ -44,8 +44,9 @@ def reasons(space: Space, row: int, vocabulary: Vocabulary) -> list[Reason]:
             value, text = float(column.codes[row]), _about_level(column, row, similar, term)
         else:
             value, text = float(column.values[row]), _about_quantity(column, row, similar, term)
-        found.append(Reason(column.name, text, chart(column, [value], term)))
-    return found
+        if text:
+            found.append(Reason(column.name, text, chart(column, [value], term)))
+    return found or [_only_together(space, row, int(differences.argmax()), vocabulary)] * bool(differences.any())
 
 
 def value_words(column: Column, value: float, term: Term) -> str:
@@ -90,6 +91,13 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
 
 
+def _only_together(space: Space, row: int, at: int, vocabulary: Vocabulary) -> Reason:
+    column = space.columns[at]
+    term, value = vocabulary[column.name], float((column.codes if isinstance(column, Levels) else column.values)[row])
+    text = f"{term.title} is {value_words(column, value, term)}, which is unusual only together with its other cells"
+    return Reason(column.name, text, chart(column, [value], term))
+
+
 def _about_level(column: Levels, row: int, similar: NDArray[np.intp], term: Term) -> str:
     code = column.codes[row]
     count = np.count_nonzero(column.codes == code)
@@ -97,9 +105,11 @@ def _about_level(column: Levels, row: int, similar: NDArray[np.intp], term: Term
     usual = int(np.bincount(column.codes[similar].astype(np.intp) + 1).argmax()) - 1
     if count == 1:
         return f"{subject}, as in no other record"
-    if count <= 0.1 * len(column.codes) or usual == code:
+    if count <= 0.1 * len(column.codes):
         return f"{subject}, as in {percent(count / len(column.codes))} of records"
-    return f"{subject}, where similar records most often have {value_words(column, usual, term)}"
+    return (
+        "" if usual == code else f"{subject}, where similar records most often have {value_words(column, usual, term)}"
+    )
 
 
 def _about_quantity(column: Quantity, row: int, similar: NDArray[np.intp], term: Term) -> str:
@@ -115,7 +125,10 @@ def _about_quantity(column: Quantity, row: int, similar: NDArray[np.intp], term:
     around = around[~np.isnan(around)]
     if not len(around):
         return f"{subject}, where similar records have none"
-    low, high = (column.words(around[round(share * (len(around) - 1))], term) for share in (0.25, 0.75))
+    quartiles = [around[round(share * (len(around) - 1))] for share in (0.25, 0.75)]
+    if quartiles[0] <= value <= quartiles[1]:
+        return ""
+    low, high = (column.words(quartile, term) for quartile in quartiles)
     return f"{subject}, where similar records typically have {low if low == high else f'{low} to {high}'}"
 
 

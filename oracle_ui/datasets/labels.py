@@ -58,11 +58,13 @@ def merge_label(member: Membership, label: Label, into: str) -> None:
             raise InvalidInput("Choose two different labels to merge.")
         if dataset.labels.current().count() <= 2:
             raise InvalidInput("A dataset needs at least two labels.")
+        brings_records = _is_vouched_for(label)
         setup_changed(dataset)
         dataset.labels.filter(Q(id=label.id) | Q(merged_into=label)).update(merged_into=target)
         target.known_as += label.known_as
         target.known_rate = target.known_rate and label.known_rate and target.known_rate + label.known_rate
-        target.widened_at = dataset.revision
+        if brings_records:
+            target.widened_at = dataset.revision
         target.save()
         log(member, "merged", f"the label {label} into {target}")
 
@@ -84,6 +86,12 @@ def match_known_labels(dataset: Dataset) -> None:
                 )
             label.known_as.append(value)
             label.save(update_fields=["known_as"])
+
+
+def _is_vouched_for(label: Label) -> bool:
+    """Whether an answer or the file says that some records have the label."""
+    answers = label.dataset.answers.standing().filter(Q(label=label) | Q(label__merged_into=label))
+    return bool(label.known_as) or any(answer.bounds[0] > 0 for answer in answers)
 
 
 def _create(dataset: Dataset, name: str, definition: str = "") -> Label:

@@ -60,7 +60,7 @@ def create_dataset(
 def store_upload(dataset: Dataset, file: File, **options: Any) -> Upload:
     """Each part commits by itself, so that a large file doesn't hold SQLite's write lock."""
     if file.size > MAX_BYTES:
-        raise InvalidInput(f"The file is larger than the limit of {MAX_BYTES // 2**20:,} MB.")
+        raise InvalidInput(f"The file is larger than the limit of {MAX_BYTES // 10**6:,} MB.")
     upload = Upload.objects.create(dataset=dataset, filename=PurePath(file.name or "table.csv").name, **options)
     while data := file.read(PART_BYTES):
         upload.parts.create(data=data)

@@ -8,7 +8,7 @@ import numpy as np
 from learners.rules import Part, Rule, sentence_parts
 from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.labels import add_label
-from oracle_ui.datasets.models import LABEL_COLOURS, Dataset, Label, Membership
+from oracle_ui.datasets.models import LABEL_COLOURS, Can, Dataset, Label, Membership
 from oracle_ui.datasets.store import Rows
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.groups.freshness import basis_of, digest, keep_fresh
@@ -127,6 +127,11 @@ def choose_count(member: Membership, count: int | None) -> None:
         enqueue(REGROUP, dataset.id)
 
 
+def may_add_labels(member: Membership) -> bool:
+    """Once questions are being answered, a new label changes everyone's work, so it is the admin's to add."""
+    return member.may(Can.MANAGE) or not member.dataset.answers.exclude(question=None).exists()
+
+
 def name_group(
     member: Membership, number: int, verdict: Verdict, rule: Rule | None = None, typical: int | None = None
 ) -> Answer:
@@ -142,6 +147,8 @@ def name_group(
         raise InvalidInput("No rule sets this group apart, so it can't be named. Label its records one by one.")
     with locked(member.dataset) as dataset:
         if verdict.label.casefold() not in {label.name.casefold() for label in dataset.labels.current()}:
+            if not may_add_labels(member):
+                raise InvalidInput(f"“{verdict.label}” isn't a label. Choose one that is, or ask an admin to add it.")
             add_label(member, verdict.label)
         shown = groups.naming_around(typical)
         answer, _ = state_rule(member, rule, verdict)

@@ -73,6 +73,7 @@ def one_group(request: HttpRequest, member: Membership, number: int) -> HttpResp
             group=Group(found.setup, cluster.rule),
             table=display.typical_tables(found, IN_A_TABLE)[number],
             labels=found.setup.current_labels,
+            may_add_labels=grouping.may_add_labels(member),
             steps=STEPS[:1:-1],
             is_renaming=bool(cluster.naming and cluster.naming.expert_id == member.user_id),
         )

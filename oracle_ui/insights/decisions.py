@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from learners.decision import decide
 from oracle_ui.datasets.changes import evidence_changed, locked, log
 from oracle_ui.datasets.labels import find_label
 from oracle_ui.datasets.models import Dataset, Label, Membership
 from oracle_ui.datasets.store import sample_positions
 from oracle_ui.errors import InvalidInput
 from oracle_ui.labeling.setup import Setup
-from oracle_ui.records.deciding import label_weights
+from oracle_ui.records.deciding import Decision
 from oracle_ui.records.labels import NO_LABEL, current_labels, left_to_model, settled_model
 
 Changes = Sequence[Mapping[str, Any]]  # as serializers.LabelDecision validates them
@@ -43,7 +42,7 @@ def preview_decisions(dataset: Dataset, labels: Changes = (), confidence_floor: 
     drawn = sample_positions(len(setup.pool.rows))
     sample, entries = setup.pool.frame(setup.used_columns).iloc[drawn], now.array[setup.pool.rows[drawn]]
     floor = dataset.confidence_floor if confidence_floor is None else confidence_floor
-    chosen, _ = decide(model.predict_proba(sample), label_weights(changed, sample, model.predict_proba), floor)
+    chosen, _ = Decision.of(changed, floor, sample, model.predict_proba)(model.predict_proba(sample))
     positions = np.array([*(label.position for label in changed), NO_LABEL])
     then = np.where(left_to_model(entries), positions[chosen], entries["label"])
     counts = np.round(np.bincount(then, minlength=NO_LABEL + 1) * dataset.rows / len(drawn)).astype(int).tolist()

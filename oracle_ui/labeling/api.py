@@ -98,6 +98,7 @@ class Answers(GenericAPIView):
             raise InvalidInput("Name the label.")
         if group is None:
             return _stored(member, answering.label_record(member, data["row"], verdict_of(data), data.get("key")))
+        data["share"] = group.share if data.get("share") is None else data["share"]
         return _stored(member, answering.state_rule(member, group.rule, verdict_of(data), data.get("key")))
 
 

@@ -40,6 +40,9 @@ def next_question(member: Membership, *, check: bool = False) -> Question | None
         if question is not None:
             question.state, question.expert, question.leased_until = State.OPEN, member.user, now + LEASE
             question.label, question.text = setup.labels[question.label_id], setup.words_for(question)
+            # Of two labels, either one's share tells the other's. Always the same one keeps each key's meaning.
+            if len(setup.current_labels) == 2 and not question.repeats_id:
+                question.label = setup.current_labels[0]
             question.save()
     if question or check or dataset.seats.filter(expert=member.user, nothing_left_at=dataset.revision).exists():
         return question

@@ -26,6 +26,7 @@ class Group:
     label: str | None = None  # the one that a rule in words ended in
     corrections: list[tuple[str, str]] = field(default_factory=list)
     known_matches: int | None = None  # a prepared question brings its count, so showing it loads no column
+    share: str | None = None  # the one that a rule in words named
 
     @classmethod
     def of(cls, member: Membership, rule: Rule) -> Self:
@@ -36,7 +37,7 @@ class Group:
     def from_words(cls, member: Membership, text: str) -> Self:
         setup = Setup(member.dataset)
         reading = parse(text, setup.vocabulary, [label.name for label in setup.current_labels])
-        return cls(setup, setup.usable(reading.rule), reading.label, list(reading.corrections))
+        return cls(setup, setup.usable(reading.rule), reading.label, list(reading.corrections), share=reading.share)
 
     @cached_property
     def parts(self) -> list[Part]:

@@ -32,8 +32,7 @@ def prepare_questions(job: Job) -> None:
                     leased_until=timezone.now() + LEASE,
                     conditions=asked.conditions,
                     row=None if asked.row is None else int(setup.pool.rows[asked.row]),
-                    # Of two labels, either one's share tells the other's. Always the same one keeps each key's meaning.
-                    label_id=setup.current_labels[0].id if len(setup.current_labels) == 2 else int(asked.label),
+                    label_id=int(asked.label),
                     matches=asked.matches,
                 )
 

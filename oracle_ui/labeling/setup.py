@@ -93,7 +93,8 @@ class Setup:
     def suspension(self, answer: Answer) -> str:
         """Say why an answer is set aside. It counts again by itself once the cause is gone."""
         # After a merge, a share is only a floor for the wider label. A high one still says much; a low one misleads.
-        if answer.revision < self.labels[answer.label_id].widened_at and answer.bounds[0] < 0.5:
+        label = self.labels[answer.label_id]
+        if (label.id != answer.label_id or answer.revision < label.widened_at) and answer.bounds[0] < 0.5:
             return "Its label was merged with another, so the share may now be higher."
         return self.flaw(answer)
 

@@ -37,8 +37,9 @@ def answer(request: HttpRequest, member: Membership, check: bool = False) -> Htt
     except Conflict as refusal:
         return render_for(request, member, "labeling/_question.html", refusal=refusal)
     card = question and cards.question_card(member, question)
-    answered = member.dataset.answers.standing().filter(expert=member.user).count()
-    return render_for(request, member, "labeling/_question.html", card=card, answered=answered)
+    answers = member.dataset.answers
+    count = (answers.checks() if check else answers.standing().filter(expert=member.user)).count()
+    return render_for(request, member, "labeling/_question.html", card=card, count=count, check=check)
 
 
 @dataset_page(Can.ANSWER)
@@ -47,7 +48,10 @@ def state_rule(request: HttpRequest, member: Membership) -> HttpResponse:
         return redirect("answer", member.dataset_id)
     text, card, error = request.GET.get("text", "").strip(), None, None
     try:
-        card = cards.rule_card(member, Group.from_words(member, text)) if text else None
+        if text and not (group := Group.from_words(member, text)).matches:
+            error = f"No record meets this: {group.text}."
+        elif text:
+            card = cards.rule_card(member, group)
     except RuleError as refusal:
         error = with_suggestions(refusal)
     return render_for(

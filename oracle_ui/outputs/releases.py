@@ -1,6 +1,5 @@
 """Freezing the labels, and comparing two states of them."""
 
-import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +15,11 @@ from oracle_ui.insights.serializers import OverallQualityOut
 from oracle_ui.labeling.history import answers_seen_by
 from oracle_ui.labeling.serializers import AnswerOut
 from oracle_ui.outputs.models import Release
-from oracle_ui.records.labels import BEING_UPDATED, NO_LABEL, Labels, current_labels
+from oracle_ui.records.labels import BEING_UPDATED, NO_LABEL, Labels, current_labels, wait_until
 
 SETTINGS = ("strategy", "second_opinion_rate", "check_rate", "confidence_floor")
 LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "known_rate", "miss_cost")
 PAGE_SIZE = 50
-PATIENCE = 20  # seconds
 
 
 @dataclass(frozen=True)
@@ -44,10 +42,7 @@ class Comparison:
 
 def freeze(member: Membership, name: str) -> Release:
     """The report's concerns come from a job, which this waits for, since a release can't be added to later."""
-    deadline = time.monotonic() + PATIENCE
-    while not Dashboard(member).is_current and time.monotonic() < deadline:
-        time.sleep(0.1)
-        member.dataset.refresh_from_db()
+    wait_until(lambda: Dashboard(Membership.objects.get(id=member.id)).is_current)
     with locked(member.dataset) as dataset:
         if not (dashboard := Dashboard(member)).is_current:
             raise Conflict(dashboard.summary.trouble or trouble_with(dashboard.influences) or BEING_UPDATED)

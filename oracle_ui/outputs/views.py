@@ -70,6 +70,7 @@ def report(request: HttpRequest, member: Membership, release_id: int) -> HttpRes
         release=release,
         report=release.report,
         labels=zip(release.report["labels"], release.report["quality"]["labels"], strict=True),
+        undetermined=release.report["data"]["rows"] - sum(one["count"] for one in release.report["quality"]["labels"]),
         experts=Counter(answer["expert"] for answer in answers).most_common(),
         rules=rules[:ANSWERS_ON_ONE_PAGE],
         further=len(answers) - len(rules[:ANSWERS_ON_ONE_PAGE]),

@@ -20,7 +20,7 @@ from oracle_ui.labeling.access import own_answer
 from oracle_ui.records import serializers
 from oracle_ui.records.erasing import erase_records, rule_to_erase
 from oracle_ui.records.exports import export
-from oracle_ui.records.labels import Labels, current_labels
+from oracle_ui.records.labels import Labels, caught_up_labels, current_labels
 from oracle_ui.records.review import least_certain
 from oracle_ui.records.selection import Selection
 from oracle_ui.records.serializers import DatasetOut, view_of
@@ -126,7 +126,7 @@ class Export(APIView):
         """The input columns in their order, then label, source and confidence."""
         member = member_who_can(Can.BROWSE, request, dataset_id)
         data = validated(serializers.ExportInput, request.query_params)
-        selection = Selection(member.dataset, current_labels(member.dataset), view_of(data))
+        selection = Selection(member.dataset, caught_up_labels(member.dataset), view_of(data))
         return export(member, selection, extension, bom=data["bom"])
 
 

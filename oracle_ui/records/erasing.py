@@ -1,5 +1,6 @@
 """Removing data for good: some records, or a whole dataset."""
 
+import re
 import uuid
 
 import numpy as np
@@ -18,13 +19,16 @@ from oracle_ui.labeling.erasing import forget_values
 
 MOST_ERASED = 10_000
 BATCH = 20_000
+ONE_RECORD = re.compile(r"(record|row) ([0-9]{1,9})", re.IGNORECASE)
 
 
-def rule_to_erase(dataset: Dataset, text: str = "", conditions: Rule | None = None) -> Rule:
-    """Read a rule with none of the leniency that browsing has, since erasing can't be undone."""
+def rule_to_erase(dataset: Dataset, text: str = "", conditions: Rule | None = None) -> Rule | int:
+    """Read a record's number, or a rule with none of the leniency that browsing has, since erasing can't be undone."""
     vocabulary = dataset.columns.vocabulary()
     if conditions is not None:
         return check(conditions, vocabulary)
+    if (found := ONE_RECORD.fullmatch(text)) and found[1].casefold() not in map(str.casefold, vocabulary):
+        return int(found[2])
     reading = parse(text, vocabulary, [label.name for label in dataset.labels.current()])
     if reading.label:
         raise InvalidInput("Records are erased by their cells, not by their label. Leave the label out.")
@@ -33,9 +37,9 @@ def rule_to_erase(dataset: Dataset, text: str = "", conditions: Rule | None = No
     return reading.rule
 
 
-def rows_to_erase(dataset: Dataset, rule: Rule) -> store.Rows:
+def rows_to_erase(dataset: Dataset, rule: Rule | int) -> store.Rows:
     pool = store.Pool.of(dataset)
-    rows = pool.rows[pool.matches(rule, dataset)]
+    rows = pool.rows[pool.matches(rule, dataset) if isinstance(rule, Rule) else pool.rows == rule]
     if not len(rows):
         raise InvalidInput("No record meets these conditions.")
     if len(rows) == dataset.rows:
@@ -45,7 +49,7 @@ def rows_to_erase(dataset: Dataset, rule: Rule) -> store.Rows:
     return rows
 
 
-def erase_records(member: Membership, rule: Rule, expected: int) -> None:
+def erase_records(member: Membership, rule: Rule | int, expected: int) -> None:
     """Erase the records that a rule covers, provided that they are as many as the admin was shown."""
     with locked(member.dataset) as dataset:
         if dataset.is_appending:

@@ -1,7 +1,8 @@
 """Every record's label at one moment. A page or an export reads this once, and so never mixes two states."""
 
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +13,8 @@ from cachetools import LRUCache, cached
 from oracle_ui.datasets.models import Dataset, Label
 from oracle_ui.datasets.store import MEGABYTE
 from oracle_ui.errors import Conflict
+from oracle_ui.jobs.kinds import RELABEL
+from oracle_ui.jobs.services import trouble
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.models import Snapshot, Source
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 ENTRY = np.dtype([("label", "u1"), ("source", "u1"), ("model", "u1"), ("confidence", "<u2")])
 NO_LABEL = 255
 CERTAIN = 1000
+PATIENCE = 15  # seconds
 
 NO_MODEL = "There is no model before the first answer."
 BEING_UPDATED = "The latest changes are still being taken in. Try again in a moment."
@@ -72,6 +76,20 @@ def current_labels(dataset: Dataset) -> Labels:
     mark_expert_labels(array, setup, dataset.answers.counted().exclude(row=None))
     array[[row for segment in setup.pool.segments for row in segment.erased]] = blank(1)
     return Labels(array, by_position)
+
+
+def wait_until(is_done: Callable[[], bool]) -> None:
+    """Give a job a few seconds, where what the caller gets will be kept: a file, or a release."""
+    deadline = time.monotonic() + PATIENCE
+    while not is_done() and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def caught_up_labels(dataset: Dataset) -> Labels:
+    """Return labels that reflect every answer before this call, unless the workers are in trouble."""
+    caught_up = dataset.snapshots.reflecting(dataset.revision).filter(end_row__gte=dataset.next_row)
+    wait_until(lambda: caught_up.exists() or bool(trouble(RELABEL, dataset.id)))
+    return current_labels(dataset)
 
 
 def newest_array(dataset: Dataset) -> tuple[Snapshot | None, np.ndarray]:

@@ -3,14 +3,13 @@
 import numpy as np
 
 from learners import SURPRISING, Learner
-from learners.decision import decide
 from oracle_ui.datasets.models import Dataset
 from oracle_ui.datasets.store import Pool
 from oracle_ui.jobs.models import Job
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.labeling.teaching import taught_learner
-from oracle_ui.records.deciding import label_weights
+from oracle_ui.records.deciding import Decision
 from oracle_ui.records.index import read_index, write_index
 from oracle_ui.records.labels import (
     CERTAIN,
@@ -75,9 +74,10 @@ def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndar
     snapshot = Snapshot(dataset=dataset, revision=dataset.revision, end_row=dataset.next_row, answers=len(lessons))
     array = resized(kept, dataset.next_row)
     if setup.can_learn and (learner := taught_learner(setup, lessons)).has_evidence:
-        weights = label_weights(setup.current_labels, setup.pool.frame(setup.used_columns), learner.predict_proba)
-        _mark_model_labels(array, unlabeled, setup, learner, weights)
-        snapshot.model = learner.model().with_decision(weights.tolist(), dataset.confidence_floor).to_bytes()
+        frame = setup.pool.frame(setup.used_columns)
+        decision = Decision.of(setup.current_labels, dataset.confidence_floor, frame, learner.predict_proba)
+        _mark_model_labels(array, unlabeled, setup, learner, decision)
+        snapshot.model = decision.built_into(learner.model()).to_bytes()
         _review(snapshot, learner, lessons)
     if (known := setup.known_labels(unlabeled)) is not None:
         for label in setup.current_labels:
@@ -89,12 +89,12 @@ def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndar
     return snapshot, array
 
 
-def _mark_model_labels(array: np.ndarray, pool: Pool, setup: Setup, learner: Learner, weights: np.ndarray) -> None:
+def _mark_model_labels(array: np.ndarray, pool: Pool, setup: Setup, learner: Learner, decision: Decision) -> None:
     positions = np.array([*(label.position for label in setup.current_labels), NO_LABEL])
     frame = pool.frame(setup.used_columns)
     for start in range(0, len(frame), CHUNK):
         rows, probabilities = pool.rows[start : start + CHUNK], learner.predict_proba(frame[start : start + CHUNK])
-        chosen, confidences = decide(probabilities, weights, setup.dataset.confidence_floor)
+        chosen, confidences = decision(probabilities)
         array["label"][rows] = array["model"][rows] = positions[chosen]
         array["confidence"][rows] = np.maximum(np.round(confidences * CERTAIN), 1)
         array["source"][rows] = np.where(chosen < 0, Source.NONE.value, Source.MODEL.value)

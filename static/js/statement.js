@@ -11,7 +11,7 @@ async function send(request) {
   if (busy) return;
   busy = true;
   const answer = await deliver(request);
-  if (!answer) {
+  if (!answer?.id) {
     busy = false;
     return;
   }
@@ -23,5 +23,13 @@ document.addEventListener("decided", (event) => send({ ...event.detail, then: ev
 
 const saved = JSON.parse(sessionStorage.getItem(SAVED));
 sessionStorage.removeItem(SAVED);
-if (saved) announce(saved);
+if (saved) {
+  announce(saved);
+  const button = document.getElementById("take-back");
+  button.hidden = false;
+  button.dataset.key = "u";
+  button.addEventListener("click", async () => {
+    if (await deliver({ method: "DELETE", url: `/api/answers/${saved.id}/` })) location.reload();
+  });
+}
 if (unsent()) send(unsent());

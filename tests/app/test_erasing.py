@@ -74,3 +74,9 @@ def test_a_value_that_only_the_erased_had_leaves_answers_and_releases_and_the_re
     answers = families.admin.ok("get", f"{families.api}answers/")["results"]
     assert [bool(answer["set_aside"]) for answer in answers] == [True, False, False]
     assert answers[2]["conditions"] == [{"column": "family", "in": ["Baker"]}]
+
+
+def test_a_record_can_be_erased_by_its_number(families):
+    assert "Erase 1 record" in families.admin.submit(f"{families.pages}data/", {"text": "Record 90"}).text
+    assert erase(families, "record 90", 1).status_code == 204
+    assert families.records()[-1]["row"] == 89

@@ -185,3 +185,11 @@ def test_a_release_is_never_made_without_its_concerns(clinic):
     clinic.status()
     assert clinic.admin.post(f"{clinic.api}releases/", {"name": "early"}).status_code == 409
     assert "“sex” drives the labels" in clinic.release()["report"]["concerns"][0]
+
+
+def test_confidence_follows_a_known_rate_in_the_table_and_in_the_model(labeled):
+    labeled.admin.ok("patch", f"{labeled.api}decisions/", {"labels": [{"name": "osteoarthritis", "known_rate": 0.8}]})
+    least_sure = labeled.records(sort="confidence")[0]
+    [predicted] = labeled.admin.ok("post", f"{labeled.api}predict/", {"records": [least_sure["cells"]]})
+    assert predicted["confidence"] == pytest.approx(least_sure["confidence"], abs=0.002)
+    assert least_sure["confidence"] >= 0.5

@@ -140,3 +140,11 @@ def test_a_form_opened_earlier_cannot_make_a_private_column_public(labeled, expe
     assert "changed meanwhile" in page.text
     assert page.context["rows"][2].fields["use"] == "private"
     assert "sex" not in [column["name"] for column in expert.ok("get", f"{labeled.api}columns/")]
+
+
+def test_merging_away_a_label_that_no_record_is_said_to_have_costs_no_other_answer(labeled):
+    labeled.state("bmi under 22 -> rarely other", None)
+    before, gout = labeled.labels(), labeled.admin.ok("post", f"{labeled.api}labels/", {"name": "gout"})
+    labeled.state("bmi over 30 -> gout", "almost_never")
+    labeled.admin.ok("post", f"{labeled.api}labels/{gout['id']}/merge/", {"into": "other"})
+    assert labeled.labels() == before

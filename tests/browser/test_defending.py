@@ -28,7 +28,7 @@ def test_spot_checks_measure_accuracy_and_a_record_says_why(tab, api, clinic, la
     tab.press("Split")
     expect(page.locator("#quality:not([data-refresh])")).to_contain_text("95% interval")
     tab.look("quality")
-    page.get_by_role("link", name=re.compile(r"row \d")).first.click()
+    page.get_by_role("link", name=re.compile(r"Record \d")).first.click()
     expect(page.locator("#why")).to_contain_text("Answers that pushed most for it")
     tab.look("record")
 
@@ -57,7 +57,7 @@ def test_a_release_prints_on_one_page_and_differs_from_the_labels_under_a_known_
     tab.press("Releases", "link")
     tab.look("releases")
     tab.press("Compare", "link")
-    expect(page.get_by_role("link", name=re.compile(r"row \d")).first).to_be_visible()
+    expect(page.get_by_role("link", name=re.compile(r"Record \d")).first).to_be_visible()
     tab.look("compare")
 
 

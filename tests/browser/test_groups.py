@@ -11,7 +11,7 @@ def test_an_expert_compares_records_and_names_groups_and_an_analyst_finds_more(t
     tab.press("Regroup")
     expect(page.get_by_role("heading", name="3 groups in 400 records")).to_be_visible()
 
-    tab.press("Compare records", "link")
+    tab.page.get_by_role("main").get_by_role("link", name="Same kind?").click()
     for given in range(6):
         expect(page.locator("#answered")).to_contain_text(f"compared {given} ")
         rows = [int(row) for row in re.findall(r"\d+", page.locator(".pair thead").inner_text())]

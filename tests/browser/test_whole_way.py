@@ -17,6 +17,11 @@ def new_install(browser, tmp_path):
         yield install
 
 
+def test_an_export_straight_after_an_answer_reflects_it(api, clinic):
+    api.answer(*clinic)
+    assert api.get(f"datasets/{clinic[0]}/export.csv").text.count('"model"') == 400
+
+
 def test_first_admin_uploads_and_invites_an_expert_answers_and_the_admin_exports(browser, new_install, tab):
     link = wait_for(lambda: re.search(r"http\S+/welcome/\S+", new_install.log.read_text()))[0]
     with Tab(browser, new_install.url, screenshots=tab.screenshots) as admin:

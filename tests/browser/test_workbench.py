@@ -124,3 +124,6 @@ def test_a_reviewed_record_takes_the_experts_label(tab, api, clinic):
     expect(page.locator("#saved")).to_contain_text("other")
     record = api.ok("GET", f"datasets/{at}/records/{api.answers(at)[0]['row']}/")
     assert (record["label"], record["source"]) == ("other", "expert")
+    with page.expect_navigation():
+        page.keyboard.press("u")
+    assert len(api.answers(at)) == 3

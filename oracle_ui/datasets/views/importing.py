@@ -24,7 +24,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         with showing_refusals(request):
             fields = validated(NewUpload, request.POST.dict() | request.FILES.dict())
             return redirect("import", services.create_dataset(signed_in(request), **fields).id)
-    limits = {"max_bytes": MAX_BYTES, "max_rows": MAX_ROWS, "max_columns": MAX_COLUMNS}
+    limits = {"megabytes": MAX_BYTES // 10**6, "max_rows": MAX_ROWS, "max_columns": MAX_COLUMNS}
     return render(request, "datasets/upload.html", limits)
 
 

@@ -5,12 +5,13 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
-from learners.rules import describe
+from learners.rules import Rule, describe
 from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.appending import start_append
-from oracle_ui.datasets.models import Can, Membership
+from oracle_ui.datasets.models import Can, Dataset, Membership
 from oracle_ui.datasets.serializers import NewFile
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import trouble
@@ -34,9 +35,11 @@ def data(request: HttpRequest, member: Membership) -> HttpResponse:
                 erase_records(member, rule, fields["expected"])
                 messages.success(request, f"Records erased: {fields['expected']:,}.")
                 return redirect("data", member.dataset_id)
-            context["erasing"] = {
-                "count": len(rows_to_erase(member.dataset, rule)),
-                "words": describe(rule, member.dataset.columns.vocabulary()),
-                "address": browse_address(member.dataset_id, rule),
-            }
+            context["erasing"] = {"count": len(rows_to_erase(member.dataset, rule)), **_shown(member.dataset, rule)}
     return render_for(request, member, "records/data.html", **context)
+
+
+def _shown(dataset: Dataset, rule: Rule | int) -> dict[str, str]:
+    if isinstance(rule, int):
+        return {"words": f"Record {rule}", "address": reverse("record", args=[dataset.id, rule])}
+    return {"words": describe(rule, dataset.columns.vocabulary()), "address": browse_address(dataset.id, rule)}

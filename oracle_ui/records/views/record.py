@@ -7,6 +7,7 @@ from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.labeling.cards import record_card
+from oracle_ui.labeling.groups import spoken_cells
 from oracle_ui.labeling.history import Reader, answers_seen_by
 from oracle_ui.labeling.models import State
 from oracle_ui.pages import showing_refusals
@@ -31,7 +32,7 @@ def record(request: HttpRequest, member: Membership, row: int) -> HttpResponse:
         member,
         "records/record.html",
         row=row,
-        cells=[(column, cells[column.position]) for column in member.visible_columns()],
+        cells=spoken_cells(list(member.visible_columns()), cells),
         given=current_labels(dataset).of(row),
         entries=reader.entries(reader.setup.covering(row, answers_seen_by(member).reverse())),
         card=record_card(member, row) if member.may(Can.ANSWER) else None,

@@ -174,3 +174,14 @@ def test_marks_rank_the_rest_for_their_owner_alone(ward):
 def test_bad_input_is_refused(ward, address, body):
     ward.settled()
     assert ward.admin.post(ward.api + address, body).status_code == 400
+
+
+def test_once_questions_are_being_answered_only_an_admin_adds_a_label_by_naming(ward):
+    ward.settled()
+    ward.name(1, "young")
+    ward.name(2, "inflamed")
+    ward.admin.ok(
+        "post", f"/api/questions/{ward.team.question()['id']}/answer/", {"label": "young", "share": "usually"}
+    )
+    naming = f"{ward.api}groups/3/name/", {"label": "old", "share": "usually"}
+    assert (ward.expert.post(*naming).status_code, ward.admin.post(*naming).status_code) == (400, 201)

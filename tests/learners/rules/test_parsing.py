@@ -208,3 +208,16 @@ def test_a_column_left_out_of_the_vocabulary_is_never_mentioned(clinic):
     for text in ("knee is bad", "sevre", "yes"):
         error = refusal(text, clinic)
         assert not any(word in f"{error} {error.suggestions}" for word in ("knee pain", "knee_pain", "severe"))
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "share"),
+    [
+        ("If bmi over 30, then gout", "gout", None),
+        ("bmi over 30 → almost never gout.", "gout", "almost_never"),
+        ("bmi over 30 -> rarely seen", "rarely seen", None),
+    ],
+)
+def test_a_label_may_follow_then_or_a_share(clinic, text, label, share):
+    reading = parse(text, clinic, ["gout", "rarely seen"])
+    assert (reading.rule.to_dicts(), reading.label, reading.share) == ([{"column": "bmi", "gt": 30}], label, share)
