@@ -48,7 +48,9 @@ def choose(
         rule, rows = library.rule(chosen), library.rows(chosen)
         if rule in asked or rule.columns in declined_columns or not library.is_lean(chosen):
             return False
-        return _overlap(pool, rows, asked_rows) <= REPEAT and _overlap(pool, rows, declined_rows) <= LIKE_DECLINED
+        if _overlap(pool, rows, asked_rows) > REPEAT or _overlap(pool, rows, declined_rows) > LIKE_DECLINED:
+            return False
+        return pool.members(rule).size >= MIN_RECORDS  # the search counts by bins, which can differ at a bound
 
     asked_rows, declined_rows = _members(pool, asked), _members(pool, declined)
     for chosen, label in scout(posterior.belief, library, task, history, appeal):

@@ -8,12 +8,13 @@ from scipy import sparse
 
 from learners.columns import Floats
 from learners.pool import Pool, Rows
-from learners.rules import Condition, Range, Rule, Values
+from learners.rules import Condition, Missing, Range, Rule, Values
 from learners.rules.conditions import Mask
 
 MIN_RECORDS = 5
 NARROWING = 0.92  # a condition earns its place by keeping at most this share of the records that the others keep
 WORDY = 0.97  # the appeal of a condition that lists several values or excludes one
+GAP = 0.5  # and that of a missing cell, about which people know little
 
 
 class Library:
@@ -37,7 +38,7 @@ class Library:
             self._passes += list(passes)
             owners += [index] * len(conditions)
         self.owners = np.array(owners, dtype=np.intp)
-        self.appeal = np.array([WORDY if _is_wordy(condition) else 1 for condition in self.conditions], dtype=float)
+        self.appeal = np.array([_appeal(condition) for condition in self.conditions], dtype=float)
         self._sides = np.array([_side(condition) for condition in self.conditions], dtype=int)
         self._of_atoms = sparse.block_diag(blocks or [np.zeros((0, 0), dtype=bool)], format="csr", dtype=np.float32)
         self._of_atoms.eliminate_zeros()
@@ -98,8 +99,10 @@ def shortened(chosen: Sequence[int]) -> list[tuple[int, ...]]:
     return [tuple(one for one in chosen if one != left) for left in chosen]
 
 
-def _is_wordy(condition: Condition) -> bool:
-    return isinstance(condition, Values) and (condition.negated or len(condition.values) > 1)
+def _appeal(condition: Condition) -> float:
+    if isinstance(condition, Values) and (condition.negated or len(condition.values) > 1):
+        return WORDY
+    return GAP if isinstance(condition, Missing) else 1
 
 
 def _side(condition: Condition) -> int:

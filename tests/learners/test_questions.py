@@ -80,3 +80,8 @@ def test_ignored_columns_are_in_no_question(patients):
     learner = Learner(patients[0], LABELS, ignore=["age", "pain"])
     used = {condition["column"] for _ in range(8) for condition in learner.ask().conditions}
     assert used == {"site", "bmi"}
+
+
+def test_the_first_questions_are_not_about_missing_cells(patients):
+    learner = Learner(patients[0], LABELS)
+    assert not any("missing" in condition for _ in range(5) for condition in learner.ask().conditions)
