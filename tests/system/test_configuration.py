@@ -59,8 +59,8 @@ def test_every_setting_and_command_is_documented():
 def test_every_api_address_is_documented():
     manual = "".join(path.read_text() for path in (CHECKOUT / "docs").glob("*.md"))
     addresses = SchemaGenerator().get_schema(public=True)["paths"]
-    patterns = (re.sub(r"{\w+}", r"\\w+", one.removeprefix("/api/datasets/{dataset_id}")) for one in addresses)
-    assert [pattern for pattern in patterns if not re.search(pattern.lstrip("/"), manual)] == []
+    tails = (re.sub(r"^/api/(datasets/{dataset_id}/)?", "", address) for address in addresses)
+    assert [tail for tail in tails if not re.search(re.sub(r"{\w+}", r"\\w+", tail), manual)] == []
 
 
 def test_every_link_between_the_docs_leads_somewhere():
