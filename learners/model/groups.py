@@ -21,7 +21,7 @@ class Groups:
 
     def __init__(self, groups: Sequence[NDArray[np.integer]], records: int) -> None:
         self.sizes = np.array([len(group) for group in groups], dtype=np.intp)
-        self.rows = np.concatenate([self.sizes[:0], *groups])
+        self.rows: NDArray[np.intp] = np.concatenate([self.sizes[:0], *groups])
         self.owners = np.repeat(np.arange(len(groups)), self.sizes)
         self._starts, self._shape = np.append(0, self.sizes.cumsum()), (len(groups), records)
         self._parts = (1 / self.sizes).astype(np.float32)[self.owners]
