@@ -6,6 +6,7 @@ import pytest
 
 from learners import SURPRISING, Answer, Learner, Question, Rule
 from learners.model import shares
+from learners.pool import Pool
 from learners.simulation import CountingExpert, RandomExpert, interview
 
 LABELS = ["ill", "well"]
@@ -196,3 +197,9 @@ def test_a_table_with_no_useful_column_still_works():
 def test_bad_arguments_are_named(patients, options, message):
     with pytest.raises(ValueError, match=message):
         Learner(patients[0], **{"labels": LABELS} | options)
+
+
+def test_a_bin_of_equal_values_stands_for_that_value_and_not_just_under_it():
+    pool = pd.DataFrame({"temperature": [36.5] * 7 + [37.7] * 150 + [39.1] * 43})
+    [column] = Pool(pool, 0, ignore=(), text=()).columns
+    assert (column.centres >= [36.5, 37.7, 39.1]).all()
