@@ -69,7 +69,7 @@ def answering(admin, at, simulated):
         "and after each of the next 9": spread(lags[1:]),
     }
     for name, pause in (("a second apart", 1), ("back to back", 0)):
-        figures[f"answer and next question, {name}"] = spread(rounds_of_answering(admin, at, simulated, 15, pause))
+        figures[f"answer and next question, {name}"] = spread(rounds_of_answering(admin, at, simulated, 20, pause))
     admin.answer(at, simulated, 5, kind="spot_check")
     admin.settled(at)
     return figures

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
 from django.dispatch import Signal
 
 from oracle_ui.datasets.models import Dataset, Membership
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue
+from oracle_ui.turns import fair_transaction
 
 # Sent under the lock with `dataset`, `rows` and the `answers` that lost a value, by id, so that each app can drop
 # what it derived from those records.
@@ -21,7 +21,7 @@ def locked(dataset: Dataset) -> Iterator[Dataset]:
 
     PostgreSQL locks the row. On SQLite the transaction itself holds the only write lock.
     """
-    with transaction.atomic():
+    with fair_transaction():
         dataset.refresh_from_db(from_queryset=Dataset.objects.select_for_update(no_key=True))
         yield dataset
 

@@ -19,7 +19,7 @@ from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import Job
 from oracle_ui.jobs.services import enqueue
 
-BATCH_CELLS = 150_000  # a few hundredths of a second, which is how long an answer may wait for SQLite's lock
+BATCH_CELLS = 75_000  # a few hundredths of a second, which is how long an answer may wait for SQLite's lock
 
 
 def read_file(job: Job) -> None:

@@ -19,6 +19,7 @@ from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import State
 from oracle_ui.jobs.services import enqueue
+from oracle_ui.turns import fair_transaction
 
 PART_BYTES = 4 * 2**20
 LONGEST_UPLOAD = timedelta(hours=1)
@@ -63,7 +64,8 @@ def store_upload(dataset: Dataset, file: File, **options: Any) -> Upload:
         raise InvalidInput(f"The file is larger than the limit of {MAX_BYTES // 10**6:,} MB.")
     upload = Upload.objects.create(dataset=dataset, filename=PurePath(file.name or "table.csv").name, **options)
     while data := file.read(PART_BYTES):
-        upload.parts.create(data=data)
+        with fair_transaction():
+            upload.parts.create(data=data)
     return upload
 
 

@@ -4,10 +4,11 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
-from django.db import models, transaction
+from django.db import models
 from django.utils import timezone
 
 from oracle_ui.jobs.kinds import KINDS, Kind, Queue
+from oracle_ui.turns import fair_transaction
 
 if TYPE_CHECKING:
     from oracle_ui.datasets.models import Dataset
@@ -99,7 +100,7 @@ class Job(models.Model):
         The update locks the job's row, so a sweep can't hand the job to another worker until this commits.
         """
         self.latest_step = time.monotonic()
-        with transaction.atomic():
+        with fair_transaction():
             if not self.this_attempt().update(progress=progress, heartbeat=timezone.now()):
                 raise Superseded
             yield

@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 from oracle_ui.errors import OUTAGE
 from oracle_ui.jobs.kinds import KINDS, Queue
 from oracle_ui.jobs.models import Job, State, Superseded
+from oracle_ui.turns import fair_transaction
 
 MAX_ATTEMPTS = 3
 LAST_ATTEMPT = MAX_ATTEMPTS + 8  # the late ones come ever more slowly, over a day
@@ -57,7 +58,7 @@ def prepare(queue: Queue) -> None:
 def _claim(queue: Queue) -> Job | None:
     for job in Job.objects.on(queue).due():
         # The constraint refuses the update while the same work is running; that worker will come back for this job.
-        with suppress(IntegrityError), transaction.atomic():
+        with suppress(IntegrityError), fair_transaction():
             still_waiting = Job.objects.filter(id=job.id, state=State.QUEUED, attempts=job.attempts)
             if still_waiting.update(state=State.RUNNING, attempts=F("attempts") + 1, heartbeat=timezone.now()):
                 job.attempts += 1

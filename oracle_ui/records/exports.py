@@ -92,3 +92,4 @@ def _text(pool: store.Pool, rows: store.Rows, columns: list[Column]) -> Iterator
             for start in range(0, len(wanted), BATCH):
                 batch = wanted[start : start + BATCH]
                 yield batch, text.take(np.searchsorted(run.rows, batch))
+            pa.default_memory_pool().release_unused()  # or each of the server's threads keeps its own spare memory

@@ -1,5 +1,7 @@
 """Keeping the label index equal to the newest snapshot, and paging through it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 
@@ -9,7 +11,7 @@ from oracle_ui.jobs.models import Job
 from oracle_ui.records.labels import NO_LABEL, blank
 from oracle_ui.records.models import IndexEntry, Snapshot
 
-BATCH = 10_000
+BATCH, SPAN = 10_000, 50_000
 
 
 def read_index(dataset: Dataset) -> np.ndarray:
@@ -30,14 +32,19 @@ def write_index(job: Job, old: np.ndarray, new: np.ndarray) -> None:
         label_ids[position] = label_id
     had, has = old["label"] != NO_LABEL, new["label"] != NO_LABEL
     changed = np.flatnonzero((old["label"] != new["label"]) | (has & (old["source"] != new["source"])))
-    for start in range(0, len(changed), BATCH):
-        rows = changed[start : start + BATCH]
-        with job.step(start / len(changed)):
+    for rows in _batches(changed):
+        with job.step(rows[0] / len(new)):
             if len(stale := rows[had[rows]]):
                 job.dataset.index.filter(bulk.rows_in(stale)).delete()
             if len(fresh := rows[has[rows]]):
                 entries = {"row": fresh, "label_id": label_ids[new["label"][fresh]], "source": new["source"][fresh]}
                 bulk.insert(IndexEntry, pa.table({"dataset_id": np.full(len(fresh), job.dataset.id), **entries}))
+
+
+def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Rows that lie far apart each cost a page of the index, so a batch is limited in its span too."""
+    for near in np.split(rows, np.flatnonzero(np.diff(rows // SPAN)) + 1):
+        yield from (near[start : start + BATCH] for start in range(0, len(near), BATCH))
 
 
 def page_of_label(snapshot: Snapshot, label: Label, beyond: int | None, size: int, *, back: bool) -> list[int] | None:
