@@ -41,7 +41,8 @@ def influences(setup: Setup, _: int) -> dict[str, Any]:
         return {}
     labels = current_labels(setup.dataset)
     rules = [pair for pair in zip(lessons, learner.answer_reach(), strict=True) if pair[0].row is None]
-    weighty = sorted((pair for pair in rules if pair[1]), key=lambda pair: -pair[1])[:WEIGHTY_ANSWERS]
+    # Where answers back each other up, none decides a label alone. Then the widest come first.
+    weighty = sorted(rules, key=lambda pair: (-pair[1], -pair[0].matches))[:WEIGHTY_ANSWERS]
     return {
         "columns": list(learner.column_importance().items()),
         "weighty": [[answer.id, reach, _records_to_check(setup, labels, answer)] for answer, reach in weighty],
