@@ -1,7 +1,5 @@
 """Starting analyses, telling how they stand, and dropping those that quote records which are gone."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +9,7 @@ from django.db.models import QuerySet
 from oracle_ui.datasets.changes import locked
 from oracle_ui.datasets.models import ABILITIES, Can, Column, Dataset, Membership, Status, Use
 from oracle_ui.datasets.store import Pool
+from oracle_ui.digests import digest
 from oracle_ui.discovery.job_kinds import ANALYSE
 from oracle_ui.discovery.models import Analysis, Topic
 from oracle_ui.errors import InvalidInput
@@ -79,7 +78,7 @@ def basis_of(datasets: Iterable[Dataset], topic: str) -> str:
         )
         for dataset in sorted(datasets, key=lambda dataset: dataset.id)
     ]
-    return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()
+    return digest(*parts)
 
 
 def discard(analyses: QuerySet[Analysis]) -> None:

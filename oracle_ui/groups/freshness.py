@@ -3,10 +3,9 @@
 Columns, records and withdrawn experts change in apps that know nothing of this one, so every read checks.
 """
 
-import hashlib
-import json
 from dataclasses import dataclass
 
+from oracle_ui.digests import digest
 from oracle_ui.groups.models import Result
 from oracle_ui.jobs.kinds import Kind
 from oracle_ui.jobs.models import Job, State
@@ -25,10 +24,6 @@ class Freshness:
     @property
     def status(self) -> str:
         return "failed" if self.has_failed else "ready" if self.is_current else "working"
-
-
-def digest(*inputs: object) -> str:
-    return hashlib.sha256(json.dumps(inputs, default=str, sort_keys=True).encode()).hexdigest()
 
 
 def basis_of(setup: Setup) -> str:

@@ -10,8 +10,9 @@ from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.labels import add_label
 from oracle_ui.datasets.models import LABEL_COLOURS, Can, Dataset, Label, Membership
 from oracle_ui.datasets.store import Rows
+from oracle_ui.digests import digest
 from oracle_ui.errors import Conflict, InvalidInput
-from oracle_ui.groups.freshness import basis_of, digest, keep_fresh
+from oracle_ui.groups.freshness import basis_of, keep_fresh
 from oracle_ui.groups.job_kinds import REGROUP
 from oracle_ui.groups.models import Grouping, GroupName
 from oracle_ui.jobs.services import enqueue

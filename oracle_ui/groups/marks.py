@@ -5,8 +5,9 @@ import numpy as np
 from oracle_ui.datasets.changes import locked
 from oracle_ui.datasets.models import Dataset, Membership
 from oracle_ui.datasets.store import Pool, Rows
+from oracle_ui.digests import digest
 from oracle_ui.errors import InvalidInput
-from oracle_ui.groups.freshness import Freshness, digest, keep_fresh
+from oracle_ui.groups.freshness import Freshness, keep_fresh
 from oracle_ui.groups.job_kinds import RANK
 from oracle_ui.groups.models import Mark
 from oracle_ui.jobs.services import enqueue

@@ -125,8 +125,10 @@ def _requested(waiting: list[Question], setup: Setup, beyond: set[str]) -> Quest
 
 def _prepared(waiting: list[Question], setup: Setup, beyond: set[str]) -> Question | None:
     for question in waiting:
-        was_set_back = question.text and not setup.flaw(question)
-        if question.state == State.PREPARED and (question.setup == setup.dataset.setup or was_set_back):
+        if question.state != State.PREPARED:
+            continue
+        # One with a text was shown and set back, so it outlasts a change of setup while it makes sense.
+        if question.setup == setup.dataset.setup or (question.text and not setup.flaw(question)):
             if not question.rule.columns & beyond:
                 return question
             _drop(question)

@@ -3,9 +3,7 @@
 It can have 2,000 rows, so it is plain inputs named "field-position", not a Django formset.
 """
 
-import json
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 from django.http import QueryDict
@@ -17,6 +15,7 @@ from oracle_ui.datasets.columns import CHANGED_MEANWHILE, LISTED_KINDS, Change
 from oracle_ui.datasets.models import Column, Dataset, Use
 from oracle_ui.datasets.serializers import ColumnChange
 from oracle_ui.datasets.store import Pool, text_of
+from oracle_ui.digests import digest
 from oracle_ui.errors import Conflict
 
 EXAMPLES = 4
@@ -70,7 +69,7 @@ def changes(dataset: Dataset, typed: QueryDict) -> list[Change]:
 
 
 def _fingerprint(columns: list[Column]) -> str:
-    return sha256(json.dumps(list(map(_fields, columns))).encode()).hexdigest()
+    return digest(*map(_fields, columns))
 
 
 def _fields(column: Column) -> dict[str, str]:
