@@ -13,7 +13,8 @@ from oracle_ui.datasets.store import sample_positions
 from oracle_ui.errors import InvalidInput
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.deciding import Decision
-from oracle_ui.records.labels import NO_LABEL, current_labels, left_to_model, settled_model
+from oracle_ui.records.labels import NO_LABEL, current_labels, left_to_model
+from oracle_ui.records.waiting import settled_model
 
 Changes = Sequence[Mapping[str, Any]]  # as serializers.LabelDecision validates them
 

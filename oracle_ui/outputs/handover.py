@@ -13,7 +13,7 @@ from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.insights.findings import finding, trouble_with
 from oracle_ui.insights.job_kinds import MINE_FINDING
 from oracle_ui.labeling.setup import Setup
-from oracle_ui.records.labels import NO_MODEL, settled_model
+from oracle_ui.records.waiting import NO_MODEL, settled_model
 
 if TYPE_CHECKING:
     from learners import Model

@@ -15,7 +15,8 @@ from oracle_ui.insights.serializers import OverallQualityOut
 from oracle_ui.labeling.history import answers_seen_by
 from oracle_ui.labeling.serializers import AnswerOut
 from oracle_ui.outputs.models import Release
-from oracle_ui.records.labels import BEING_UPDATED, NO_LABEL, Labels, current_labels, wait_until
+from oracle_ui.records.labels import NO_LABEL, Labels, current_labels
+from oracle_ui.records.waiting import BEING_UPDATED, wait_until
 
 SETTINGS = ("strategy", "second_opinion_rate", "check_rate", "confidence_floor")
 LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "known_rate", "miss_cost")

@@ -20,11 +20,12 @@ from oracle_ui.labeling.access import own_answer
 from oracle_ui.records import serializers
 from oracle_ui.records.erasing import erase_records, rule_to_erase
 from oracle_ui.records.exports import export
-from oracle_ui.records.labels import Labels, caught_up_labels, current_labels
+from oracle_ui.records.labels import Labels, current_labels
 from oracle_ui.records.review import least_certain
 from oracle_ui.records.selection import Selection
 from oracle_ui.records.serializers import DatasetOut, view_of
 from oracle_ui.records.summary import effect_of, summary_of
+from oracle_ui.records.waiting import caught_up_labels
 
 REVIEW_SIZE = 20
 

@@ -1,35 +1,23 @@
 """Every record's label at one moment. A page or an export reads this once, and so never mixes two states."""
 
 import threading
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache, cached
 
 from oracle_ui.datasets.models import Dataset, Label
 from oracle_ui.datasets.store import MEGABYTE
-from oracle_ui.errors import Conflict
-from oracle_ui.jobs.kinds import RELABEL
-from oracle_ui.jobs.services import trouble
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.models import Snapshot, Source
-
-if TYPE_CHECKING:
-    from learners import Model
 
 # Labels are given by position, and confidence in thousandths. `model` is the model's label, whichever source wins.
 ENTRY = np.dtype([("label", "u1"), ("source", "u1"), ("model", "u1"), ("confidence", "<u2")])
 NO_LABEL = 255
 CERTAIN = 1000
-PATIENCE = 15  # seconds
-
-NO_MODEL = "There is no model before the first answer."
-BEING_UPDATED = "The latest changes are still being taken in. Try again in a moment."
 
 
 @dataclass(frozen=True)
@@ -78,20 +66,6 @@ def current_labels(dataset: Dataset) -> Labels:
     return Labels(array, by_position)
 
 
-def wait_until(is_done: Callable[[], bool]) -> None:
-    """Give a job a few seconds, where what the caller gets will be kept: a file, or a release."""
-    deadline = time.monotonic() + PATIENCE
-    while not is_done() and time.monotonic() < deadline:
-        time.sleep(0.05)
-
-
-def caught_up_labels(dataset: Dataset) -> Labels:
-    """Return labels that reflect every answer before this call, unless the workers are in trouble."""
-    caught_up = dataset.snapshots.reflecting(dataset.revision).filter(end_row__gte=dataset.next_row)
-    wait_until(lambda: caught_up.exists() or bool(trouble(RELABEL, dataset.id)))
-    return current_labels(dataset)
-
-
 def newest_array(dataset: Dataset) -> tuple[Snapshot | None, np.ndarray]:
     while snapshot := dataset.snapshots.newest():
         if len(array := _array(snapshot)):  # else a newer pass took its place between the two reads
@@ -123,18 +97,6 @@ def mark_expert_labels(array: np.ndarray, setup: Setup, answers: Iterable[Answer
 def left_to_model(array: np.ndarray) -> np.ndarray:
     """Return which rows the model has labeled or, for lack of confidence, left undetermined."""
     return (array["source"] <= Source.MODEL.value) & (array["confidence"] > 0)
-
-
-def settled_model(setup: Setup) -> "Model":
-    """Return the newest model, provided that it has today's labels and columns. Its labels are label ids."""
-    from learners import Model  # which brings SciPy, and few requests need it
-
-    if not (stored := setup.dataset.snapshots.order_by("-id").values_list("model", flat=True).first()):
-        raise Conflict(BEING_UPDATED if setup.can_learn and setup.answers_in_force() else NO_MODEL)
-    model, kinds = Model.from_bytes(bytes(stored)), {column.name: column.kind for column in setup.used_columns}
-    if model.labels != [str(label.id) for label in setup.current_labels] or not model.kinds.items() <= kinds.items():
-        raise Conflict(BEING_UPDATED)
-    return model
 
 
 def count_labels(positions: np.ndarray) -> dict[str, int]:

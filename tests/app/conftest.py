@@ -7,7 +7,7 @@ from tests.support.clinic import LABELS, knee_clinic
 
 @pytest.fixture(autouse=True)
 def quick_site(db, settings, monkeypatch):
-    monkeypatch.setattr("oracle_ui.records.labels.PATIENCE", 0)  # no worker runs meanwhile
+    monkeypatch.setattr("oracle_ui.records.waiting.PATIENCE", 0)  # no worker runs meanwhile
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.WHITENOISE_AUTOREFRESH = True  # or else every client lists all static files first
 
