@@ -19,12 +19,6 @@ def find_label(labels: Iterable[Label], name: str) -> Label:
     raise InvalidInput(f"There is no label “{name}”. The labels are {', '.join(map(str, labels))}.")
 
 
-def labels_by_id(dataset: Dataset) -> dict[int, Label]:
-    """Map every label that the dataset ever had to the one that stands for it now."""
-    labels = {label.id: label for label in dataset.labels.all()}
-    return {label.id: labels[label.merged_into_id or label.id] for label in labels.values()}
-
-
 def set_first_labels(dataset: Dataset, labels: Sequence[Mapping[str, str]]) -> None:
     dataset.labels.all().delete()
     for label in labels:

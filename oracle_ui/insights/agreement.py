@@ -94,12 +94,12 @@ def _pairs(entries: list[Entry], *, two_labels: bool) -> list[Pair]:
 def _steps(first: Entry, second: Entry, two_labels: bool) -> tuple[int, int] | None:
     """Put both answers on the scale of one label. Shares of two labels among several seldom say that much."""
     one, other = (STEPS.index(_step(entry.answer)) for entry in (first, second))
-    if first.label != second.label:
+    if first.counts_as != second.counts_as:
         if not (two_labels or first.answer.bounds[0] + second.answer.bounds[0] >= 1):
             return None
         other = LAST_STEP - other
     # Otherwise every record, being "almost always" its own label, would look like agreement by chance.
-    return (LAST_STEP - one, LAST_STEP - other) if first.label.position % 2 else (one, other)
+    return (LAST_STEP - one, LAST_STEP - other) if first.counts_as.position % 2 else (one, other)
 
 
 def _step(answer: Answer) -> str:

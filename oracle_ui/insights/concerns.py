@@ -71,7 +71,7 @@ def sensitive_columns(influence: list[tuple[Column, float]]) -> Iterator[Concern
 
 
 def contradicted_answer(entry: Entry, hits: int, known: int) -> Concern:
-    said = f"{entry.answer.expert} said “{entry.text} → {entry.answer.share_words} {entry.label}”"
+    said = f"{entry.answer.expert} said “{entry.text} → {entry.answer.share_words} {entry.label_words}”"
     return Concern(
         "contradicted_answer", f"{said}, but of {known:,} known labels there, {hits:,} are that.", entry=entry
     )

@@ -15,9 +15,18 @@ class Entry:
     answer: Answer
     text: str
     conditions: list[dict[str, object]]
-    label: Label
+    label: Label  # as it was answered
+    counts_as: Label  # the same, or the one that it has been merged into
     set_aside: str  # why it doesn't count, if it doesn't
     can_change: bool
+
+    @property
+    def is_merged(self) -> bool:
+        return self.label != self.counts_as
+
+    @property
+    def label_words(self) -> str:
+        return f"{self.label} (since merged into {self.counts_as})" if self.is_merged else str(self.label)
 
 
 def answers_seen_by(member: Membership) -> AnswerQuerySet:
@@ -47,6 +56,7 @@ class Reader:
                 answer,
                 self.text_of(answer),
                 answer.conditions if self.may_read(answer) else [],
+                setup.labels_as_answered[answer.label_id],
                 setup.labels[answer.label_id],
                 "An admin withdrew it." if answer.expert_id in withdrawn else setup.suspension(answer),
                 can_change=answer.expert_id == member.user_id and member.may(Can.ANSWER) and not setup.flaw(answer),

@@ -9,7 +9,6 @@ import pyarrow as pa
 from learners.rules import Rule, RuleError, Term, check, describe
 from learners.rules.lexicon import FixedVocabulary
 from learners.tables import typed_frame
-from oracle_ui.datasets.labels import labels_by_id
 from oracle_ui.datasets.models import Column, Dataset, Label, Use
 from oracle_ui.datasets.store import Pool
 from oracle_ui.labeling.models import Answer, Subject, rows_of
@@ -26,8 +25,15 @@ class Setup:
         return Pool.of(self.dataset)
 
     @cached_property
+    def labels_as_answered(self) -> dict[int, Label]:
+        """Every label that the dataset ever had, by id."""
+        return {label.id: label for label in self.dataset.labels.all()}
+
+    @cached_property
     def labels(self) -> dict[int, Label]:
-        return labels_by_id(self.dataset)
+        """For each of those ids, the label that stands for it now."""
+        every = self.labels_as_answered
+        return {label.id: every[label.merged_into_id or label.id] for label in every.values()}
 
     @cached_property
     def current_labels(self) -> list[Label]:

@@ -14,7 +14,8 @@ def rulebook(member: Membership) -> str:
     lines = [f"Rulebook of {dataset}", f"{counted(len(entries), 'answer')}, as of {timezone.now():%Y-%m-%d}"]
     for label in reader.setup.current_labels:
         lines += ["", f"{label}: {label.definition}".removesuffix(": ")]
-        lines += [f"  - {_sentence(entry)}" for entry in entries if entry.label == label] or ["  No answer names it."]
+        sentences = [f"  - {_sentence(entry)}" for entry in entries if entry.counts_as == label]
+        lines += sentences or ["  No answer names it."]
     return "\n".join(lines) + "\n"
 
 
@@ -22,5 +23,8 @@ def _sentence(entry: Entry) -> str:
     answer = entry.answer
     who = f"{answer.expert}, guessing" if answer.is_guess else answer.expert
     if answer.row is not None:
-        return f"{entry.text} has it ({who})."
-    return f"{answer.share_words.capitalize()}: {entry.text} ({counted(answer.matches, 'record')}; {who})."
+        return f"{entry.text} has {entry.label_words if entry.is_merged else 'it'} ({who})."
+    said = answer.share_words.capitalize()
+    if entry.is_merged:
+        said += f" {entry.label_words}"
+    return f"{said}: {entry.text} ({counted(answer.matches, 'record')}; {who})."

@@ -84,7 +84,7 @@ def test_a_label_can_be_added_and_merged_without_losing_an_answer(labeled):
     labeled.admin.ok("post", f"{label_address(labeled, 'gout')}merge/", {"into": "other"})
     counts = labeled.status()["label_counts"]
     assert (list(counts), sum(counts.values())) == (["osteoarthritis", "other"], 400)
-    assert (answers(labeled)[0]["label"], answers(labeled)[0]["set_aside"]) == ("other", "")
+    assert (answers(labeled)[0]["label"], answers(labeled)[0]["set_aside"]) == ("gout", "")
     assert Answer.objects.count() == 4
 
 
