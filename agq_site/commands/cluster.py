@@ -79,14 +79,16 @@ def cluster(
             best = (-scores).argsort(kind="stable")[: SHOWN + len(like) + len(unlike)].tolist()
             report["more_like_these"] = [row for row in best if row not in like + unlike][:SHOWN]
         if names:
-            columns |= _labels(learner, found, names)
+            columns |= _labels(learner, found, names, text)
             report["label_counts"] = dict(Counter(columns["label"]).most_common())
         if output:
             _write(output, columns)
     show(report, as_json, _lines)
 
 
-def _labels(clustering: "PairwiseLearner", groups: list["Group"], names: Names) -> dict[str, Any]:
+def _labels(
+    clustering: "PairwiseLearner", groups: list["Group"], names: Names, text: tuple[str, ...]
+) -> dict[str, Any]:
     """Tell the learner each name as an answer about its group's rule, as the Groups page does."""
     from learners import Answer, Learner
 
@@ -95,7 +97,7 @@ def _labels(clustering: "PairwiseLearner", groups: list["Group"], names: Names) 
     if len(labels) < 2 or "" in labels:
         raise click.UsageError("Labeling takes at least two different names, and no empty one.")
     frame = clustering.space.frame[[feature.name for feature in clustering.space.features]]
-    learner = Learner(frame, labels, seed=clustering.space.seed)
+    learner = Learner(frame, labels, seed=clustering.space.seed, text=[name for name in text if name in frame])
     for number, label, share in names:
         if number not in rules or not rules[number].conditions:
             raise click.UsageError(f"There is no group {number} with a rule to name.")

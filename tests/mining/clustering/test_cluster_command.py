@@ -67,3 +67,14 @@ def test_bad_options_fail_with_their_cause(run, options, message):
     result = run(*options)
     assert result.exit_code
     assert message in result.stderr
+
+
+def test_groups_found_in_a_text_are_labeled_by_that_text(run):
+    topics = ["refund money back please", "parcel delivery late again"]
+    notes = [f"{topics[row % 2]} ticket {row}" for row in range(200)]
+    pd.DataFrame({"note": notes}).to_csv("t.csv", index=False)
+    names = "--name 1 first almost_always --name 2 second almost_always"
+    run("--text", "note", "-k", "2", *names.split(), "-o", "out.csv")
+    written = pd.read_csv("out.csv")
+    assert written["group"].value_counts().tolist() == [100, 100]
+    assert written["label"].tolist() == written["group"].map({1: "first", 2: "second"}).tolist()
