@@ -13,6 +13,7 @@ from clevercsv import Detector
 
 from learners.tables import layout
 from learners.tables.errors import TableError, quoted
+from learners.tables.formulas import unguarded
 from learners.tables.limits import MAX_CELL_LENGTH, check_size
 from learners.tables.text import as_utf8, lines_of
 from learners.tables.values import DECIMAL_POINT
@@ -29,7 +30,11 @@ def read_delimited(data: bytes, notes: list[str]) -> pa.Table:
     dialect = Detector().detect(_sample(text), delimiters=[",", ";", "\t", "|"], method="consistency")
     if dialect is None:
         raise TableError("The file's separator is unclear. Save it as CSV with a header, and commas between cells.")
-    return read_separated(text, dialect.delimiter or ",", notes)
+    as_written = read_separated(text, dialect.delimiter or ",", notes)
+    table = unguarded(as_written)
+    if not table.equals(as_written):
+        notes.append("The apostrophe that keeps a spreadsheet from running a cell, as in '+ve, was taken off.")
+    return table
 
 
 def read_separated(text: bytes, separator: str, notes: list[str]) -> pa.Table:

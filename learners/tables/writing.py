@@ -5,13 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-# A spreadsheet runs a cell that starts with one of these signs, unless it is just the sign or a number.
-FORMULA = r"^\s*[=+\-@]"
-HARMLESS = r"^\s*(?:[+\-]+|[+\-]\d*[\d.,]*\d\.?(?:[eE][+\-]?\d+)?%?)\s*$"
+from learners.tables.formulas import guarded
 
 
 class Spout(io.RawIOBase):
@@ -41,11 +38,9 @@ def added_names(own: Iterable[str], added: Iterable[str]) -> list[str]:
 
 
 def write_csv(schema: pa.Schema, tables: Iterable[pa.Table], *, bom: bool = False) -> Iterator[bytes]:
-    names = _disarmed(pa.array(schema.names)).to_pylist()
-    yield "\ufeff".encode() * bom + _csv(schema.empty_table().rename_columns(names), header=True)
+    yield "\ufeff".encode() * bom + _csv(schema.empty_table(), header=True)
     for table in tables:
-        columns = [_disarmed(cells) if cells.type == pa.string() else cells for cells in table.columns]
-        yield _csv(pa.table(columns, schema=schema), header=False)
+        yield _csv(table, header=False)
 
 
 def write_parquet(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[bytes]:
@@ -56,15 +51,7 @@ def write_parquet(schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[byt
     yield spout.drain()
 
 
-def _disarmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Put an apostrophe before each cell that a spreadsheet would run."""
-    if not pc.any(pc.match_substring_regex(pc.unique(cells), FORMULA)).as_py():
-        return cells
-    runs = pc.and_not(pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, HARMLESS))
-    return pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
-
-
 def _csv(table: pa.Table, *, header: bool) -> bytes:
     sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=header))
+    pyarrow.csv.write_csv(guarded(table), sink, pyarrow.csv.WriteOptions(include_header=header))
     return sink.getvalue().to_pybytes()
