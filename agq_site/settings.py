@@ -149,7 +149,10 @@ REST_FRAMEWORK = {
         "oracle_ui.accounts.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": [
+        "rest_framework.permissions.IsAuthenticated",
+        "oracle_ui.known_input.OnlyKnownInput",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "oracle_ui.negotiation.IgnoreAcceptHeader",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

@@ -6,6 +6,7 @@ import learners
 from learners.tables import Kind
 from oracle_ui.api import Number
 from oracle_ui.datasets.models import Column, Label, Membership, Role, Use
+from oracle_ui.known_input import check_objects
 
 
 class NewLabel(serializers.Serializer):
@@ -57,6 +58,7 @@ class NewDataset(NewUpload):
         return attrs
 
     def validate_columns(self, changes: Any) -> list[dict[str, Any]]:
+        check_objects(changes, ColumnChange)
         checker = ColumnChange(data=changes, many=True)
         checker.is_valid(raise_exception=True)
         return list(checker.validated_data)
@@ -69,6 +71,12 @@ class Settings(serializers.Serializer):
     strategy = serializers.CharField(required=False)
     second_opinion_rate = Number(0, 1, required=False)
     check_rate = Number(0, 1, required=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        # A dataset that is sent back as it was read has most of these under `settings`.
+        if isinstance(data, dict) and isinstance(data.get("settings"), dict):
+            data = data["settings"] | data
+        return super().to_internal_value(data)
 
     def validate_strategy(self, name: str) -> str:
         if name not in learners.STRATEGIES:
