@@ -133,7 +133,8 @@ def test_no_address_in_a_request_is_fetched_and_none_is_shown(admin, server, sur
     with SearchServer(census(20)) as other:
         assert admin.post("/api/surveys/", {"source": other.url}).status_code == 400
         assert "No source of that name" in admin.submit("/surveys/", {"source": other.url}).text
-        at = survey(url=other.url, database=other.url)
+        assert admin.post("/api/surveys/", {"source": "registry", "url": other.url}).status_code == 400
+        at = survey()
     assert other.seen == []
     for address in (at, at.removeprefix("/api"), "/api/sources/", "/surveys/"):
         assert server.url not in admin.get(address).text
