@@ -1,3 +1,4 @@
+from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -9,14 +10,20 @@ from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.groups import grouping, history, marks, pairs, serializers
 from oracle_ui.groups.display import side_by_side
-from oracle_ui.groups.models import PairAnswer
+from oracle_ui.groups.models import PairAnswer, PairState
+from oracle_ui.labeling import replies
 from oracle_ui.labeling.asking import NotYet
 from oracle_ui.labeling.history import Reader
-from oracle_ui.labeling.serializers import AnswerOut, verdict_of
+from oracle_ui.labeling.serializers import AnswerOut, StepOut, Turn, verdict_of
+from oracle_ui.labeling.undoing import Undone
 
 STORED = {
     201: serializers.StoredPairOut,
     200: OpenApiResponse(serializers.StoredPairOut, "The same was sent before; nothing was stored."),
+}
+UNDONE = {
+    200: OpenApiResponse(serializers.PairUndoneOut, "It is undone, or was already."),
+    409: OpenApiResponse(Detail, "A later step is in the way; nothing was undone."),
 }
 
 
@@ -62,31 +69,56 @@ class NextPair(APIView):
             return Response({"detail": str(waiting) or "A pair is being chosen."}, 202)
         if question is None:
             return Response(status=204)
-        body = {"id": question.id, "rows": question.rows, "cells": side_by_side(member.dataset, question.rows)}
+        cells = side_by_side(member.dataset, question.rows)
+        body = {"id": question.id, "turn": question.turn, "rows": question.rows, "cells": cells}
         return Response(serializers.PairQuestionOut(body).data)
 
 
 class AnswerPair(APIView):
-    @extend_schema(request=serializers.Sameness, responses=STORED | {409: Detail})
+    @extend_schema(request=serializers.NewPairAnswer, responses=STORED | {409: Detail})
     def post(self, request: Request, question_id: int) -> Response:
         member, question = history.own_question(request, question_id)
-        return _stored(member, pairs.answer_pair(member, question, **validated(serializers.Sameness, request.data)))
+        data = validated(serializers.NewPairAnswer, request.data)
+        return _stored(member, pairs.answer_pair(member, question, **data))
 
 
 class SkipPair(APIView):
-    @extend_schema(request=None, responses={200: Detail, 409: Detail})
+    @extend_schema(request=Turn, responses={200: StepOut, 409: Detail})
     def post(self, request: Request, question_id: int) -> Response:
         """Can't say."""
-        pairs.skip(*history.own_question(request, question_id))
-        return Response({"detail": "Skipped."})
+        member, question = history.own_question(request, question_id)
+        pairs.skip(member, question, **validated(Turn, request.data))
+        undo = reverse("api-undo-pair-skip", args=[question.id, question.turn])
+        return Response({"detail": "Skipped.", "undo": undo})
+
+
+class UndoPairSkip(APIView):
+    @extend_schema(request=None, responses=UNDONE)
+    def post(self, request: Request, question_id: int, turn: int) -> Response:
+        """Undo one skip. The pair becomes the caller's next one."""
+        member, question = history.own_question(request, question_id)
+        is_new = pairs.undo_skip(member, question, turn)
+        return Response({"detail": replies.skip_undone(str(question), is_new), "undone": None, "standing": None})
+
+
+class UndoPairAnswer(APIView):
+    @extend_schema(request=None, responses=UNDONE)
+    def post(self, request: Request, answer_id: int) -> Response:
+        """Undo one's own answer. The one that it replaced is back or, with none, its pair is asked again."""
+        member, answer = history.own_answer(request, answer_id)
+        return _undone(member, pairs.undo_answer(member, answer))
 
 
 class UndoPair(APIView):
-    @extend_schema(request=None, responses=Detail)
+    @extend_schema(request=None, responses=serializers.PairUndoneOut)
     def post(self, request: Request, question_id: int) -> Response:
-        """Take back the answer or the skip. The pair becomes the caller's next one."""
-        pairs.undo(*history.own_question(request, question_id))
-        return Response({"detail": "Undone."})
+        """Take back whichever answer or skip the pair has now. It becomes the caller's next one."""
+        member, question = history.own_question(request, question_id)
+        was_skipped = question.state == PairState.SKIPPED
+        if answer := pairs.start_over(member, question):
+            return _undone(member, Undone(answer, None, is_new=True))
+        detail = replies.skip_undone(str(question), is_new=True) if was_skipped else replies.NOTHING_TO_UNDO
+        return Response({"detail": detail, "undone": None, "standing": None})
 
 
 class PairAnswers(GenericAPIView):
@@ -137,5 +169,16 @@ class MoreLikeThese(APIView):
 
 def _stored(member: Membership, stored: pairs.Stored) -> Response:
     answer, is_new = stored
-    body = {"detail": f"Saved: {answer}.", "answer": history.entries(member, [answer])[0]}
+    [entry] = history.entries(member, [answer])
+    body = {"detail": history.saved(entry), "undo": reverse("api-undo-pair-answer", args=[answer.id]), "answer": entry}
     return Response(serializers.StoredPairOut(body).data, 201 if is_new else 200)
+
+
+def _undone(member: Membership, step: Undone[PairAnswer]) -> Response:
+    [undone] = history.entries(member, [step.answer])
+    standing = history.entries(member, [step.standing])[0] if step.standing else None
+    if standing:
+        detail = replies.undone(str(step.answer), step.is_new, str(standing.answer), standing.set_aside)
+    else:
+        detail = replies.undone(str(step.answer), step.is_new)
+    return Response(serializers.PairUndoneOut({"detail": detail, "undone": undone, "standing": standing}).data)

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.groups.models import Grouping, PairAnswer, PairAnswerQuerySet, PairQuestion
+from oracle_ui.labeling import replies
 
 MOST_CONTRADICTIONS = 20
 
@@ -19,6 +20,10 @@ class Entry:
     is_withdrawn: bool
     can_change: bool
     can_retract: bool
+
+    @property
+    def set_aside(self) -> str:
+        return "An admin withdrew it." if self.is_withdrawn else ""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,13 @@ def entries(member: Membership, answers: list[PairAnswer]) -> list[Entry]:
     return listed
 
 
+def saved(entry: Entry) -> str:
+    """Tell the expert what became of the answer that they sent."""
+    if entry.answer.taken_back:
+        return replies.SUPERSEDED
+    return replies.saved(str(entry.answer), entry.set_aside)
+
+
 def contradictions(member: Membership, grouping: Grouping) -> list[Contradiction]:
     """Return the newest that still stand. An expert gets those that they have a part in."""
     if not grouping.contradictions:
@@ -63,6 +75,13 @@ def own_question(request: HttpRequest | Request, question_id: int) -> tuple[Memb
     if question is None or question.expert_id != member.user_id:
         raise Http404("Not found.")
     return member, question
+
+
+def own_answer(request: HttpRequest | Request, answer_id: int) -> tuple[Membership, PairAnswer]:
+    member, answer = retractable_answer(request, answer_id)
+    if answer.expert_id != member.user_id:
+        raise Http404("Not found.")
+    return member, answer
 
 
 def retractable_answer(request: HttpRequest | Request, answer_id: int) -> tuple[Membership, PairAnswer]:

@@ -66,6 +66,7 @@ class PairQuestion(models.Model):
     state = models.CharField(max_length=10, choices=PairState, default=PairState.WANTED)
     leased_until = models.DateTimeField()
     repeats = models.OneToOneField("self", models.CASCADE, null=True, related_name="second_opinion")
+    turn = models.PositiveIntegerField(default=0, help_text="Rises when it is reopened, which tells its skips apart.")
 
     class Meta:
         constraints = [
@@ -102,6 +103,11 @@ class PairAnswer(models.Model):
     same = models.BooleanField()
     created = models.DateTimeField(auto_now_add=True)
     taken_back = models.DateTimeField(null=True)
+    supersedes = models.OneToOneField("self", models.CASCADE, null=True, related_name="successor")
+    restores = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="+", help_text="The original that an undo brought back."
+    )
+    key = models.UUIDField(null=True, help_text="Chosen by the sender, so that sending twice stores once.")
 
     objects = PairAnswerQuerySet.as_manager()
 

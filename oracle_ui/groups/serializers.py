@@ -7,7 +7,7 @@ from oracle_ui.groups import history
 from oracle_ui.groups.grouping import Groups
 from oracle_ui.groups.marks import Search
 from oracle_ui.groups.models import MAX_GROUPS
-from oracle_ui.labeling.serializers import RuleField, ShareField
+from oracle_ui.labeling.serializers import Keyed, RuleField, ShareField, StepOut
 
 LAST_ROW = 2**31 - 1
 
@@ -36,6 +36,10 @@ class Sameness(serializers.Serializer):
         return super().to_internal_value(data)
 
 
+class NewPairAnswer(Sameness, Keyed):
+    pass
+
+
 class PairStatement(Sameness):
     rows = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=LAST_ROW), min_length=2, max_length=2
@@ -56,6 +60,7 @@ class PairCellsOut(serializers.Serializer):
 
 class PairQuestionOut(serializers.Serializer):
     id = serializers.IntegerField()
+    turn = serializers.IntegerField()
     rows = serializers.ListField(child=serializers.IntegerField())
     cells = PairCellsOut(many=True)
 
@@ -69,9 +74,14 @@ class PairAnswerOut(serializers.Serializer):
     withdrawn = serializers.BooleanField(source="is_withdrawn")
 
 
-class StoredPairOut(serializers.Serializer):
-    detail = serializers.CharField()
+class StoredPairOut(StepOut):
     answer = PairAnswerOut()
+
+
+class PairUndoneOut(serializers.Serializer):
+    detail = serializers.CharField(help_text="What was undone and what holds now, in words.")
+    undone = PairAnswerOut(allow_null=True, help_text="Null for a skip.")
+    standing = PairAnswerOut(allow_null=True, help_text="The answer that holds in its place.")
 
 
 class PairContradictionOut(serializers.Serializer):

@@ -29,5 +29,7 @@ urlpatterns = [
     path("api/pairs/<int:question_id>/answer/", api.AnswerPair.as_view(), name="api-answer-pair"),
     path("api/pairs/<int:question_id>/skip/", api.SkipPair.as_view(), name="api-skip-pair"),
     path("api/pairs/<int:question_id>/undo/", api.UndoPair.as_view(), name="api-undo-pair"),
+    path("api/pairs/<int:question_id>/skips/<int:turn>/undo/", api.UndoPairSkip.as_view(), name="api-undo-pair-skip"),
     path("api/pair-answers/<int:answer_id>/", api.OnePairAnswer.as_view(), name="api-pair-answer"),
+    path("api/pair-answers/<int:answer_id>/undo/", api.UndoPairAnswer.as_view(), name="api-undo-pair-answer"),
 ]

@@ -19,7 +19,7 @@ from oracle_ui.jobs.services import enqueue
 from oracle_ui.labeling.asking import NotYet
 from oracle_ui.labeling.cards import STEPS
 from oracle_ui.labeling.groups import Group
-from oracle_ui.labeling.serializers import verdict_of
+from oracle_ui.labeling.serializers import Turn, verdict_of
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.pages import showing_refusals
 
@@ -130,7 +130,8 @@ def compare(request: HttpRequest, member: Membership, first: int, second: int) -
 def state_pair(request: HttpRequest, member: Membership) -> HttpResponse:
     with showing_refusals(request):
         answer, _ = pairs.state_pair(member, **validated(serializers.PairStatement, request.POST))
-        messages.success(request, f"Saved: {answer}.")
+        [entry] = history.entries(member, [answer])
+        messages.add_message(request, messages.WARNING if entry.set_aside else messages.SUCCESS, history.saved(entry))
     return redirect("groups", member.dataset_id)
 
 
@@ -146,8 +147,9 @@ def retract_pair(request: HttpRequest, answer_id: int) -> HttpResponse:
 def ask_pair_again(request: HttpRequest, question_id: int) -> HttpResponse:
     member, question = history.own_question(request, question_id)
     with showing_refusals(request):
-        pairs.undo(member, question)
-    return redirect("same-kind", member.dataset_id)
+        pairs.undo_skip(member, question, **validated(Turn, request.POST))
+        return redirect("same-kind", member.dataset_id)
+    return redirect("history", member.dataset_id)
 
 
 @dataset_page(Can.BROWSE)

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -10,17 +11,21 @@ from oracle_ui.api import Detail, NewestFirst, validated
 from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.models import Can, Membership, Status
 from oracle_ui.errors import Conflict, InvalidInput
-from oracle_ui.labeling import answering, asking, serializers
+from oracle_ui.labeling import answering, asking, replies, serializers, undoing
 from oracle_ui.labeling.access import own_answer, own_question
 from oracle_ui.labeling.groups import Group, record_cells
 from oracle_ui.labeling.history import Reader, answers_seen_by
-from oracle_ui.labeling.models import Answer
-from oracle_ui.labeling.serializers import AnswerOut, verdict_of
+from oracle_ui.labeling.models import Answer, Question, State
+from oracle_ui.labeling.serializers import AnswerOut, StoredAnswerOut, verdict_of
 
 STORED = {
-    201: AnswerOut,
-    200: OpenApiResponse(AnswerOut, "The same was sent before; nothing was stored."),
+    201: StoredAnswerOut,
+    200: OpenApiResponse(StoredAnswerOut, "The same was sent before; nothing was stored."),
     409: OpenApiResponse(Detail, "There is a different answer already."),
+}
+UNDONE = {
+    200: OpenApiResponse(serializers.UndoneOut, "It is undone, or was already."),
+    409: OpenApiResponse(Detail, "A later step is in the way; nothing was undone."),
 }
 
 
@@ -58,23 +63,46 @@ class AnswerQuestion(APIView):
     def post(self, request: Request, question_id: int) -> Response:
         member, question = own_question(request, question_id)
         data = validated(serializers.NewAnswer, request.data)
-        return _stored(member, answering.answer_question(member, question, verdict_of(data), data.get("conditions")))
+        stored = answering.answer_question(member, question, verdict_of(data), data.get("conditions"), data.get("key"))
+        return _stored(member, stored)
 
 
 class SkipQuestion(APIView):
-    @extend_schema(request=serializers.Skip, responses={200: Detail, 409: Detail})
+    @extend_schema(request=serializers.Skip, responses={200: serializers.StepOut, 409: Detail})
     def post(self, request: Request, question_id: int) -> Response:
         """Can't say."""
-        asking.skip(*own_question(request, question_id), **validated(serializers.Skip, request.data))
-        return Response({"detail": "Skipped."})
+        member, question = own_question(request, question_id)
+        asking.skip(member, question, **validated(serializers.Skip, request.data))
+        return Response({"detail": "Skipped.", "undo": reverse("api-undo-skip", args=[question.id, question.turn])})
+
+
+class UndoSkip(APIView):
+    @extend_schema(request=None, responses=UNDONE)
+    def post(self, request: Request, question_id: int, turn: int) -> Response:
+        """Undo one skip. The question becomes the caller's next one."""
+        member, question = own_question(request, question_id)
+        return _skip_undone(member, question, undoing.undo_skip(member, question, turn))
+
+
+class UndoAnswer(APIView):
+    @extend_schema(request=None, responses=UNDONE)
+    def post(self, request: Request, answer_id: int) -> Response:
+        """Undo one's own answer. The one that it replaced is back or, with none, its question is asked again."""
+        member, answer = own_answer(request, answer_id)
+        return _answer_undone(member, undoing.undo_answer(member, answer))
 
 
 class UndoQuestion(APIView):
-    @extend_schema(request=None, responses=Detail)
+    @extend_schema(request=None, responses=serializers.UndoneOut)
     def post(self, request: Request, question_id: int) -> Response:
-        """Take back the answer or the skip. The question becomes the caller's next one."""
-        answering.undo(*own_question(request, question_id))
-        return Response({"detail": "Undone."})
+        """Take back whichever answer or skip the question has now. It becomes the caller's next one."""
+        member, question = own_question(request, question_id)
+        was_skipped = question.state == State.SKIPPED
+        if answer := undoing.start_over(member, question):
+            return _answer_undone(member, undoing.Undone(answer, None, is_new=True))
+        if was_skipped:
+            return _skip_undone(member, question, is_new=True)
+        return Response({"detail": replies.NOTHING_TO_UNDO, "undone": None, "standing": None})
 
 
 class Answers(GenericAPIView):
@@ -94,7 +122,7 @@ class Answers(GenericAPIView):
         member = member_who_can(Can.ANSWER, request, dataset_id)
         data = validated(serializers.Statement, request.data)
         group = None if "row" in data else _group(member, data)
-        if not data.setdefault("label", group and group.label):
+        if "label_id" not in data and not data.setdefault("label", group and group.label):
             raise InvalidInput("Name the label.")
         if group is None:
             return _stored(member, answering.label_record(member, data["row"], verdict_of(data), data.get("key")))
@@ -108,7 +136,8 @@ class OneAnswer(APIView):
         """Change one's own answer. The result has a new id."""
         member, answer = own_answer(request, answer_id)
         data = validated(serializers.NewAnswer, request.data)
-        return _stored(member, answering.change_answer(member, answer, verdict_of(data), data.get("conditions")))
+        stored = answering.change_answer(member, answer, verdict_of(data), data.get("conditions"), data.get("key"))
+        return _stored(member, stored)
 
     @extend_schema(responses={204: None, 409: Detail})
     def delete(self, request: Request, answer_id: int) -> Response:
@@ -131,4 +160,19 @@ def _group(member: Membership, data: dict[str, Any]) -> Group:
 
 def _stored(member: Membership, stored: answering.Stored) -> Response:
     answer, is_new = stored
-    return Response(AnswerOut(Reader(member).entries([answer])[0]).data, 201 if is_new else 200)
+    [entry] = Reader(member).entries([answer])
+    step = {"detail": replies.answer_saved(entry), "undo": reverse("api-undo-answer", args=[answer.id])}
+    return Response({**AnswerOut(entry).data, **step}, 201 if is_new else 200)
+
+
+def _answer_undone(member: Membership, step: undoing.Undone[Answer]) -> Response:
+    reader = Reader(member)
+    [undone] = reader.entries([step.answer])
+    standing = reader.entries([step.standing])[0] if step.standing else None
+    body = {"detail": replies.answer_undone(undone, step.is_new, standing), "undone": undone, "standing": standing}
+    return Response(serializers.UndoneOut(body).data)
+
+
+def _skip_undone(member: Membership, question: Question, is_new: bool) -> Response:
+    detail = replies.skip_undone(Reader(member).text_of(question), is_new)
+    return Response({"detail": detail, "undone": None, "standing": None})

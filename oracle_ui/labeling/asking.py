@@ -9,10 +9,12 @@ from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue, trouble
 from oracle_ui.labeling.checks import check_is_due, draw_check
+from oracle_ui.labeling.label_names import with_names_of
 from oracle_ui.labeling.models import LEASE, Question, State
 from oracle_ui.labeling.setup import Setup
 
 RECENT = 20  # answers considered for a second opinion
+ASKED_AGAIN = "That wasn't skipped: the question has been asked anew since, perhaps in another tab."
 
 
 class NotYet(Exception):
@@ -41,8 +43,10 @@ def next_question(member: Membership, *, check: bool = False) -> Question | None
             question.state, question.expert, question.leased_until = State.OPEN, member.user, now + LEASE
             question.label, question.text = setup.labels[question.label_id], setup.words_for(question)
             # Of two labels, either one's share tells the other's. Always the same one keeps each key's meaning.
-            if len(setup.current_labels) == 2 and not question.repeats_id:
+            if len(setup.current_labels) == 2:
                 question.label = setup.current_labels[0]
+            question.label_names = with_names_of(setup.current_labels, question.label_names)
+            question.seen_revision = dataset.revision
             question.save()
     if question or check or dataset.seats.filter(expert=member.user, nothing_left_at=dataset.revision).exists():
         return question
@@ -72,17 +76,23 @@ def request_question(member: Membership, subject: Rule | int, label: Label | Non
     return question
 
 
-def skip(member: Membership, question: Question, reason: str = "", column: str = "") -> None:
-    """Note that the expert can't say. With a `column`, they aren't asked about that column again."""
+def skip(member: Membership, question: Question, reason: str = "", column: str = "", turn: int | None = None) -> None:
+    """Note that the expert can't say. With a `column`, they aren't asked about that column again.
+
+    With the `turn` that they saw, a skip that arrives again after it was undone is refused.
+    """
     if column and column not in question.rule.columns:
         raise InvalidInput(f"This question has no condition on “{column}”.")
     with locked(member.dataset):
         question.refresh_from_db()
         if question.state in (State.ANSWERED, State.SHARPENED):
             raise Conflict("This question is already answered.")
-        if question.state != State.SKIPPED:
-            question.state, question.skip_reason, question.unjudgeable_column = State.SKIPPED, reason, column
-            question.save()
+        if turn not in (None, question.turn):
+            raise Conflict(ASKED_AGAIN)
+        question.state = State.SKIPPED
+        question.skip_reason = question.skip_reason or reason
+        question.unjudgeable_column = question.unjudgeable_column or column
+        question.save()
 
 
 def reopen(question: Question) -> None:
@@ -90,6 +100,7 @@ def reopen(question: Question) -> None:
     _set_back(question.dataset, question.expert_id)
     question.state, question.leased_until = State.OPEN, timezone.now() + LEASE
     question.skip_reason = question.unjudgeable_column = ""
+    question.turn += 1
     question.save()
 
 

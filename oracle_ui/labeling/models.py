@@ -94,6 +94,9 @@ class Question(Subject):
     repeats = models.OneToOneField("self", models.CASCADE, null=True, related_name="second_opinion")
     skip_reason = models.CharField(max_length=500, blank=True)
     unjudgeable_column = models.TextField(blank=True)
+    turn = models.PositiveIntegerField(default=0, help_text="Rises when it is reopened, which tells its skips apart.")
+    label_names = models.JSONField(default=dict, help_text="The ids that each name had when it was handed out.")
+    seen_revision = models.PositiveIntegerField(null=True, help_text="The dataset's, when it was last handed out.")
 
     objects = QuestionQuerySet.as_manager()
 
@@ -131,7 +134,11 @@ class Answer(Subject):
     is_guess = models.BooleanField(default=False)
     supersedes = models.OneToOneField("self", models.CASCADE, null=True, related_name="successor")
     is_retraction = models.BooleanField(default=False)
+    restores = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="+", help_text="The original that an undo brought back."
+    )
     revision = models.PositiveIntegerField(help_text="The dataset's revision that this answer brought about.")
+    seen_revision = models.PositiveIntegerField(default=0, help_text="The one whose labels the expert had in view.")
     pool_size = models.PositiveIntegerField()
     key = models.UUIDField(null=True, help_text="Chosen by the sender, so that sending twice stores once.")
 

@@ -38,15 +38,28 @@ class RuleField(serializers.Field):
         return value.to_dicts() if isinstance(value, Rule) else value
 
 
-class NewAnswer(serializers.Serializer):
-    label = serializers.CharField()  # type: ignore[assignment]
+class Keyed(serializers.Serializer):
+    key = serializers.UUIDField(required=False, help_text="Sending the same key again stores nothing.")
+
+
+class NewAnswer(Keyed):
+    label = serializers.CharField(required=False, help_text="Its name. Give this or `label_id`.")  # type: ignore[assignment]
+    label_id = serializers.IntegerField(min_value=1, max_value=2**53, required=False)
     share = ShareField(required=False, allow_null=True, help_text="Not needed for one record.")
     guess = serializers.BooleanField(default=False, help_text="A guess counts for less.")
     conditions = RuleField(required=False, help_text="Sharper conditions to answer in place of the question's.")
+    seen_revision = serializers.IntegerField(
+        min_value=0, required=False, help_text="Sent by the pages, so that a merge since they were drawn is known."
+    )
 
 
 def verdict_of(data: dict[str, Any]) -> Verdict:
-    return Verdict(data["label"], data.get("share"), data["guess"])
+    if "label_id" in data and data.get("label"):
+        raise serializers.ValidationError({"label": ["Give `label` or `label_id`, not both."]})
+    label = data.get("label_id") or data.get("label")
+    if not label:
+        raise serializers.ValidationError({"label": ["This field is required."]})
+    return Verdict(label, data.get("share"), data["guess"], data.get("seen_revision"))
 
 
 class RuleInput(serializers.Serializer):
@@ -64,7 +77,6 @@ class RuleInput(serializers.Serializer):
 class Statement(RuleInput, NewAnswer):
     label = serializers.CharField(required=False, help_text="May be left out if `text` ends in one.")
     row = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
-    key = serializers.UUIDField(required=False, help_text="Sending the same key again stores nothing.")
 
     subjects = ("text", "conditions", "row")
 
@@ -73,7 +85,13 @@ class Wish(serializers.Serializer):
     kind = serializers.ChoiceField(["question", "spot_check"], default="question")
 
 
-class Skip(serializers.Serializer):
+class Turn(serializers.Serializer):
+    turn = serializers.IntegerField(
+        min_value=0, required=False, help_text="The question's, as it was seen. It rises with each undo."
+    )
+
+
+class Skip(Turn):
     reason = serializers.CharField(max_length=500, allow_blank=True, required=False)
     column = serializers.CharField(
         allow_blank=True, trim_whitespace=False, required=False, help_text="One that the caller can't judge."
@@ -84,6 +102,8 @@ class QuestionOut(serializers.Serializer):
     id = serializers.IntegerField()
     text = serializers.SerializerMethodField()
     label = serializers.SerializerMethodField(help_text="The proposed one. A spot check has none.")  # type: ignore[assignment]
+    label_id = serializers.SerializerMethodField()
+    turn = serializers.IntegerField()
     conditions = RuleField()
     row = serializers.IntegerField(allow_null=True)
     matches = serializers.IntegerField()
@@ -95,6 +115,9 @@ class QuestionOut(serializers.Serializer):
     def get_label(self, question: Question) -> str | None:
         return None if question.is_check else question.label.name
 
+    def get_label_id(self, question: Question) -> int | None:
+        return None if question.is_check else question.label_id
+
 
 class AnswerOut(serializers.Serializer):
     id = serializers.IntegerField(source="answer.id")
@@ -102,13 +125,30 @@ class AnswerOut(serializers.Serializer):
     conditions = RuleField()
     row = serializers.IntegerField(source="answer.row", allow_null=True)
     matches = serializers.IntegerField(source="answer.matches")
-    label = serializers.CharField()  # type: ignore[assignment]
+    label = serializers.CharField(help_text="As it was answered.")  # type: ignore[assignment]
+    label_id = serializers.IntegerField(source="answer.label_id")
+    counts_as = serializers.CharField(help_text="The same label, or the one that it has been merged into.")
     share = ShareField(source="answer.share")
     guess = serializers.BooleanField(source="answer.is_guess")
     spot_check = serializers.BooleanField(source="answer.is_check")
     expert = serializers.CharField(source="answer.expert")
     created = serializers.DateTimeField(source="answer.created")
     set_aside = serializers.CharField(help_text="Why the answer doesn't count. Empty if it does.")
+
+
+class StepOut(serializers.Serializer):
+    detail = serializers.CharField(help_text="What happened, in words.")
+    undo = serializers.CharField(help_text="A POST to this address undoes this very step.")
+
+
+class StoredAnswerOut(AnswerOut, StepOut):
+    pass
+
+
+class UndoneOut(serializers.Serializer):
+    detail = serializers.CharField(help_text="What was undone and what holds now, in words.")
+    undone = AnswerOut(allow_null=True, help_text="Null for a skip.")
+    standing = AnswerOut(allow_null=True, help_text="The answer that holds in its place.")
 
 
 class GroupOut(serializers.Serializer):

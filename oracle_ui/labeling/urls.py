@@ -17,5 +17,7 @@ urlpatterns = [
     path("api/questions/<int:question_id>/answer/", api.AnswerQuestion.as_view(), name="api-answer-question"),
     path("api/questions/<int:question_id>/skip/", api.SkipQuestion.as_view(), name="api-skip-question"),
     path("api/questions/<int:question_id>/undo/", api.UndoQuestion.as_view(), name="api-undo-question"),
+    path("api/questions/<int:question_id>/skips/<int:turn>/undo/", api.UndoSkip.as_view(), name="api-undo-skip"),
     path("api/answers/<int:answer_id>/", api.OneAnswer.as_view(), name="api-answer"),
+    path("api/answers/<int:answer_id>/undo/", api.UndoAnswer.as_view(), name="api-undo-answer"),
 ]

@@ -9,15 +9,17 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from learners.rules import Rule, RuleError
+from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.errors import Conflict
-from oracle_ui.labeling import answering, asking, cards
+from oracle_ui.labeling import answering, asking, cards, undoing
 from oracle_ui.labeling.access import own_answer, own_question
 from oracle_ui.labeling.editor import editor_for
 from oracle_ui.labeling.groups import Group, example_rule
 from oracle_ui.labeling.history import Reader, answers_seen_by
 from oracle_ui.labeling.models import State
+from oracle_ui.labeling.serializers import Turn
 from oracle_ui.pages import showing_refusals, with_suggestions
 
 PAGE_SIZE = 50
@@ -102,9 +104,12 @@ def history(request: HttpRequest, member: Membership) -> HttpResponse:
 
 def change_answer(request: HttpRequest, answer_id: int) -> HttpResponse:
     member, answer = own_answer(request, answer_id)
-    if not Reader(member).entries([answer])[0].can_change:
+    entry = Reader(member).entries_by_id([answer.id]).get(answer.id)
+    if entry is None:
+        messages.error(request, "That answer has been changed or taken back since.")
+    if entry is None or not entry.can_change:
         return redirect("history", member.dataset_id)
-    return render_for(request, member, "labeling/change.html", card=cards.change_card(member, answer))
+    return render_for(request, member, "labeling/change.html", card=cards.change_card(member, answer), entry=entry)
 
 
 @require_POST
@@ -119,5 +124,7 @@ def retract_answer(request: HttpRequest, answer_id: int) -> HttpResponse:
 @require_POST
 def ask_again(request: HttpRequest, question_id: int) -> HttpResponse:
     member, question = own_question(request, question_id)
-    answering.undo(member, question)
-    return redirect("answer", member.dataset_id)
+    with showing_refusals(request):
+        undoing.undo_skip(member, question, **validated(Turn, request.POST))
+        return redirect("answer", member.dataset_id)
+    return redirect("history", member.dataset_id)

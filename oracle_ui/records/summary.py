@@ -6,6 +6,7 @@ from oracle_ui.datasets.models import Dataset, Label
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import trouble
 from oracle_ui.labeling.models import Answer
+from oracle_ui.labeling.setup import Setup
 from oracle_ui.wording import counted
 
 
@@ -55,6 +56,8 @@ def shares_of(counts: dict[Label, int], total: int) -> list[Share]:
 
 def effect_of(answer: Answer) -> dict[str, object] | None:
     """Say what the pass that took an answer in did to the labels, or None until there has been one."""
+    if _is_set_aside(answer):
+        return {"changed": 0, "answers": 1, "text": "It is set aside, so it counts for nothing."}
     snapshots = answer.dataset.snapshots
     if (after := snapshots.reflecting(answer.revision).first()) is None:
         return None
@@ -62,7 +65,8 @@ def effect_of(answer: Answer) -> dict[str, object] | None:
     folded = after.revision - (before.revision if before else 1)
     subject = "That answer" if folded <= 1 else f"With {counted(folded - 1, 'other change')}, that answer"
     if answer.is_check:
-        text = "It counts as a spot check."
+        still_counts = answer.dataset.answers.checks().filter(id=answer.id).exists()
+        text = "It counts as a spot check." if still_counts else "It no longer counts."
     elif not (before and before.counts):
         text = f"{subject} gave {counted(after.changed, 'record')} a first label."
     elif after.changed:
@@ -70,3 +74,8 @@ def effect_of(answer: Answer) -> dict[str, object] | None:
     else:
         text = f"{subject} changed no label."
     return {"changed": after.changed, "answers": max(folded, 1), "text": text}
+
+
+def _is_set_aside(answer: Answer) -> bool:
+    is_withdrawn = answer.dataset.seats.filter(expert_id=answer.expert_id, withdrawn=True).exists()
+    return is_withdrawn or bool(Setup(answer.dataset).suspension(answer))

@@ -23,7 +23,7 @@ def test_an_expert_compares_records_and_names_groups_and_an_analyst_finds_more(t
     for given in (6, 5):
         expect(page.locator("#desk")).to_have_attribute("aria-busy", "false")
         page.keyboard.press("u")
-        expect(page.locator("#saved")).to_have_text("Undone.")
+        expect(page.locator("#saved")).to_contain_text("Undone: ")
         expect(page.locator("#answered")).to_contain_text(f"compared {given} ")
     expect(page.locator(".pair thead")).to_contain_text(f"Record {rows[0]}")
 

@@ -32,7 +32,7 @@ def test_undo_takes_the_answer_back_and_asks_again(ward):
     question = ward.compare(1)
     ward.pair()
     ward.expert.ok("post", f"/api/pairs/{question['id']}/undo/")
-    assert ward.pair() == question
+    assert ward.pair() == question | {"turn": 1}
     assert ward.expert.ok("get", f"{ward.api}pair-answers/")["results"] == []
 
 
@@ -42,7 +42,7 @@ def test_a_skipped_pair_is_not_asked_again_unless_the_expert_wants_it(ward):
     assert not set(ward.pair()["rows"]) & set(question["rows"])
     assert "Ask me again" in ward.expert.get(f"{ward.pages}history/").text
     ward.expert.submit(f"/pairs/{question['id']}/again/")
-    assert ward.pair() == question
+    assert ward.pair() == question | {"turn": 1}
 
 
 def test_answers_redraw_the_groups_until_their_expert_is_withdrawn(ward):
@@ -94,3 +94,55 @@ def test_differences_are_between_values_and_not_spellings(admin):
 def test_numbers_that_are_close_do_not_stand_out(admin):
     team = admin.upload("x\n" + "\n".join(map(str, range(100))))
     assert [side_by_side(team.dataset, [50, row])[0].stands_out for row in (51, 75, 85)] == [False, False, True]
+
+
+def said(ward):
+    return [answer["same"] for answer in ward.expert.ok("get", f"{ward.api}pair-answers/")["results"]]
+
+
+def test_undo_of_a_changed_pair_brings_back_the_answer_before_however_often_it_is_sent(ward):
+    address = f"{ward.api}pair-answers/"
+    first, second = (ward.expert.ok("post", address, {"rows": [1, 2], "same": same}) for same in (True, False))
+    assert ward.expert.post(first["undo"]).status_code == 409
+    assert ward.expert.ok("post", second["undo"])["detail"] == (
+        "Undone: Records 1 and 2 are different kinds. Your answer is now: Records 1 and 2 are the same kind."
+    )
+    assert ward.expert.ok("post", second["undo"])["detail"].startswith("Already undone")
+    assert said(ward) == [True]
+    ward.expert.ok("post", first["undo"])
+    assert said(ward) == []
+
+
+def test_steps_from_an_older_tab_leave_a_pairs_newer_answer(ward):
+    question = ward.pair()
+    address, sent = f"/api/pairs/{question['id']}/", {"same": True, "key": "1" * 32}
+    skipped = ward.expert.ok("post", f"{address}skip/", {"turn": 0})
+    ward.expert.ok("post", skipped["undo"])
+    assert ward.expert.post(f"{address}skip/", {"turn": 0}).status_code == 409
+    first = ward.expert.ok("post", f"{address}answer/", sent)
+    ward.expert.ok("post", first["undo"])
+    assert "since been changed or taken back" in ward.expert.ok("post", f"{address}answer/", sent)["detail"]
+    assert ward.pair()["id"] == question["id"]
+    ward.expert.ok("post", f"{address}answer/", {"same": False})
+    following = ward.pair()
+    assert ward.expert.ok("post", first["undo"])["standing"]["same"] is False
+    assert ward.expert.post(skipped["undo"]).status_code == 409
+    assert "answered that question since" in ward.expert.submit(f"/pairs/{question['id']}/again/").text
+    assert (said(ward), ward.pair()) == ([False], following)
+
+
+def test_erasing_reaches_a_pair_that_was_changed_and_brought_back(ward):
+    ward.say([1, 2], True)
+    changed = ward.expert.ok("post", f"{ward.api}pair-answers/", {"rows": [2, 1], "same": False})
+    ward.expert.ok("post", changed["undo"])
+    ward.erase(1)
+    assert not ward.team.dataset.pair_answers.exists()
+
+
+def test_undo_of_a_groups_second_name_shows_the_first_again(ward):
+    ward.settled()
+    ward.name(2, "other")
+    first = ward.name(1, "young")
+    changed = ward.expert.ok("put", f"/api/answers/{first['id']}/", {"label": "other", "share": "usually"})
+    ward.expert.ok("post", changed["undo"])
+    assert ward.settled()["groups"][0]["label"] == "young"
