@@ -63,7 +63,7 @@ def clear_marks(member: Membership) -> None:
 
 
 def subset(dataset: Dataset, ranking_id: str) -> tuple[str, Rows]:
-    """Return the rows behind `subset=like:7`: the interesting records and the best of the rest."""
+    """Return the rows behind `subset=like:7`: the interesting records, then the best of the rest in their order."""
     ranking = next((one for one in dataset.rankings.defer("best") if str(one.id) == ranking_id), None)
     if ranking is None:
         raise InvalidInput("The marks behind this view are gone.")

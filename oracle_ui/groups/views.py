@@ -155,8 +155,10 @@ def ask_pair_again(request: HttpRequest, question_id: int) -> HttpResponse:
 @dataset_page(Can.BROWSE)
 def more_like_these(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
-        _change_marks(request, member)
-        return redirect("more-like-these", member.dataset_id)
+        with showing_refusals(request):
+            _change_marks(request, member)
+            return redirect(request.get_full_path())  # the browser keeps the form's #place
+        return redirect(f"{request.get_full_path()}#main")
     search = marks.Search(member)
     page = Paginator([row for row, _ in search.best], PAGE_SIZE).get_page(request.GET.get("page"))
     marked, rows = [mark.row for mark in search.marks], list(page)
@@ -176,13 +178,12 @@ def more_like_these(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _change_marks(request: HttpRequest, member: Membership) -> None:
-    with showing_refusals(request):
-        if "clear" in request.POST:
-            marks.clear_marks(member)
-        elif "row" in request.POST:
-            marks.set_mark(member, **validated(serializers.MarkInput, request.POST))
-        elif ranking := marks.Search(member).ranking:  # try again
-            enqueue(RANK, member.dataset_id, ranking.id)
+    if "clear" in request.POST:
+        marks.clear_marks(member)
+    elif "row" in request.POST:
+        marks.set_mark(member, **validated(serializers.MarkInput, request.POST))
+    elif ranking := marks.Search(member).ranking:  # try again
+        enqueue(RANK, member.dataset_id, ranking.id)
 
 
 def _with_conditions(request: HttpRequest) -> dict[str, Any]:
