@@ -7,8 +7,6 @@ the tables were at, so a later version restores to those and then migrates as on
 import base64
 import json
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
 
@@ -18,6 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from oracle_ui.accounts.models import User
 from oracle_ui.errors import InvalidInput
+from oracle_ui.turns import one_moment
 
 FORMAT = 1
 LEFT_OUT = {"auth", "axes", "contenttypes", "sessions"}  # apps that hold nothing lasting
@@ -30,7 +29,7 @@ def back_up(file: IO[bytes]) -> dict[str, int]:
     """Write the database as it is at one moment, without holding up anyone. Return the rows by table."""
     latest, counts = MigrationExecutor(connection).loader.graph.leaf_nodes(), {}
     migrations = [(app, name) for app, name in latest if app not in LEFT_OUT]
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, _one_moment():
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, one_moment():
         for model in _models_at(migrations):
             rows = model._base_manager.values_list(*(field.attname for field in model._meta.concrete_fields))
             with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as table:
@@ -109,18 +108,3 @@ def _as_text(value: object) -> str:
 
 
 _encoder = json.JSONEncoder(default=_as_text, separators=(",", ":"))
-
-
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with transaction.atomic():
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-                yield
-        else:
-            cursor.execute("BEGIN DEFERRED")  # `atomic` would take the write lock
-            try:
-                yield
-            finally:
-                cursor.execute("ROLLBACK")

@@ -1,4 +1,4 @@
-"""Taking turns at SQLite's one write lock."""
+"""Transactions that leave others their turn, above all at SQLite's one write lock."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -18,6 +18,25 @@ def fair_transaction() -> Iterator[None]:
         with _turnstile():
             opened.enter_context(transaction.atomic())
         yield
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Read the database as it is at one moment, without holding up anyone who writes."""
+    if connection.in_atomic_block:  # an open transaction has chosen what it sees
+        yield
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield
+        else:
+            cursor.execute("BEGIN DEFERRED")  # `atomic` would take the write lock
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
 
 
 def _turnstile() -> AbstractContextManager[object]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.dispatch import Signal
 
+from learners.rules import Rule
 from oracle_ui.datasets.models import Dataset, Membership
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue
@@ -26,8 +27,24 @@ def locked(dataset: Dataset) -> Iterator[Dataset]:
         yield dataset
 
 
-def log(member: Membership, action: str, detail: str, answer_id: int | None = None) -> None:
-    member.dataset.events.create(user_id=member.user_id, action=action, detail=detail, answer_id=answer_id)
+def log(
+    member: Membership,
+    action: str,
+    detail: str,
+    answer_id: int | None = None,
+    *,
+    rule: Rule | None = None,
+    words: str = "",
+) -> None:
+    """Keep cells out of `detail`. A `rule` and its `words` may quote them, since erasing reaches those."""
+    member.dataset.events.create(
+        user_id=member.user_id,
+        action=action,
+        detail=detail,
+        answer_id=answer_id,
+        conditions=rule.to_dicts() if rule else [],
+        text=words,
+    )
 
 
 def evidence_changed(dataset: Dataset) -> None:

@@ -196,13 +196,15 @@ class Invitation(OneTimeLink):
 
 
 class Event(models.Model):
-    """A line of the audit log. It holds no cell values."""
+    """A line of the audit log. Only `conditions` and `text` may quote a cell, since erasing rewrites those."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="events")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     action = models.CharField(max_length=20)
     detail = models.TextField()
     answer_id = models.BigIntegerField(null=True, help_text="Of the answer that it is about.")
+    conditions = models.JSONField(default=list, help_text="The rule that picked the records that it is about.")
+    text = models.TextField(blank=True, default="", help_text="That rule, in the words of that day.")
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -11,7 +11,7 @@ from oracle_ui.insights.findings import finding
 from oracle_ui.insights.models import Finding
 from oracle_ui.insights.quality import SpotChecks
 from oracle_ui.labeling.history import Entry, Reader
-from oracle_ui.records.labels import current_labels
+from oracle_ui.records.labels import Labels, current_labels
 from oracle_ui.records.summary import summary_of
 from oracle_ui.wording import percent
 
@@ -39,8 +39,12 @@ class Dashboard:
         self.setup, self.summary = self.reader.setup, summary_of(member.dataset)
 
     @cached_property
+    def labels(self) -> Labels:
+        return current_labels(self.dataset)
+
+    @cached_property
     def checks(self) -> SpotChecks:
-        return SpotChecks(self.setup, current_labels(self.dataset))
+        return SpotChecks(self.setup, self.labels)
 
     @cached_property
     def influences(self) -> Finding:

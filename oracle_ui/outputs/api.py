@@ -14,13 +14,12 @@ from oracle_ui.datasets.models import Can, Event
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.outputs import handover, serializers
 from oracle_ui.outputs.audit import lines_of
-from oracle_ui.outputs.releases import compare_release, freeze
+from oracle_ui.outputs.releases import compare_release, frozen, make_release
 from oracle_ui.outputs.rulebook import rulebook
+from oracle_ui.records.downloads import FILE, NOT_YET, Download
 from oracle_ui.records.exports import as_download, export
 from oracle_ui.records.selection import Selection
 from oracle_ui.records.serializers import ExportInput, view_of
-
-FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 
 
 class Rulebook(APIView):
@@ -43,21 +42,21 @@ class SqlCase(APIView):
         return Response(serializers.CaseOut(case).data)
 
 
-class ModelFile(APIView):
+class ModelFile(Download):
     @extend_schema(responses={**FILE, 409: Detail})
     def get(self, request: Request, dataset_id: int) -> HttpResponse:
         """The model as a file for `agq predict` and `learners.Model.load`."""
         member = member_who_can(Can.BROWSE, request, dataset_id)
-        content, headers = (
-            handover.named_model(Setup(member.dataset)).to_bytes(),
-            as_download(member.dataset.name, "agq"),
-        )
+        content = handover.named_model(Setup(member.dataset)).to_bytes()
         log(member, "exported", "the model")
+        headers = as_download(member.dataset.name, "agq")
         return HttpResponse(content, content_type="application/octet-stream", headers=headers)
 
 
-class Predict(APIView):
-    @extend_schema(request=serializers.Unlabeled, responses={200: serializers.Prediction(many=True), 409: Detail})
+class Predict(Download):
+    @extend_schema(
+        request=serializers.Unlabeled, responses={200: serializers.Prediction(many=True), 409: Detail, **NOT_YET}
+    )
     def post(self, request: Request, dataset_id: int) -> Response:
         """Label records without storing them."""
         dataset = member_who_can(Can.BROWSE, request, dataset_id).dataset
@@ -67,32 +66,37 @@ class Predict(APIView):
 class Releases(APIView):
     @extend_schema(responses=serializers.ReleaseOut(many=True))
     def get(self, request: Request, dataset_id: int) -> Response:
-        releases = member_who_can(Can.BROWSE, request, dataset_id).dataset.releases.defer("array")
+        releases = member_who_can(Can.BROWSE, request, dataset_id).dataset.releases.frozen().defer("array")
         return Response(serializers.ReleaseOut(releases.select_related("created_by"), many=True).data)
 
-    @extend_schema(request=serializers.NewRelease, responses={201: serializers.ReleaseOut, 409: Detail})
+    @extend_schema(
+        request=serializers.NewRelease,
+        responses={201: serializers.ReleaseOut, 202: serializers.ReleaseOut, 409: Detail},
+    )
     def post(self, request: Request, dataset_id: int) -> Response:
-        """Freeze the labels under a name."""
+        """Freeze the labels under a name. After a 202 a job finishes the release, and it is listed from then on."""
         member = member_who_can(Can.MANAGE, request, dataset_id)
-        release = freeze(member, **validated(serializers.NewRelease, request.data))
-        return Response(serializers.ReleaseOut(release).data, 201)
+        release = make_release(member, **validated(serializers.NewRelease, request.data))
+        return Response(serializers.ReleaseOut(release).data, 201 if release.is_frozen else 202)
 
 
-class ReleaseExport(APIView):
+class ReleaseExport(Download):
     @extend_schema(parameters=[ExportInput], responses=FILE)
     def get(self, request: Request, dataset_id: int, release_id: int, extension: str) -> HttpResponseBase:
         member = member_who_can(Can.BROWSE, request, dataset_id)
-        release, data = get_object_or_404(member.dataset.releases, id=release_id), validated(ExportInput, request.GET)
-        selection, width = Selection(member.dataset, release.labels, view_of(data)), len(release.report["columns"])
+        data = validated(ExportInput, request.query_params)
+        release = frozen(get_object_or_404(member.dataset.releases, id=release_id))
+        selection = Selection(member.dataset, release.labels, view_of(data))
+        width = len(release.report["columns"])
         return export(member, selection, extension, bom=data["bom"], release=release.name, width=width)
 
 
-class Compare(APIView):
-    @extend_schema(parameters=[serializers.CompareInput], responses=serializers.ComparisonOut)
+class Compare(Download):
+    @extend_schema(parameters=[serializers.CompareInput], responses={200: serializers.ComparisonOut, **NOT_YET})
     def get(self, request: Request, dataset_id: int, release_id: int) -> Response:
         """The records whose label differs between a release and another, or today's labels."""
         release = get_object_or_404(member_who_can(Can.BROWSE, request, dataset_id).dataset.releases, id=release_id)
-        comparison = compare_release(release, **validated(serializers.CompareInput, request.query_params))
+        comparison = compare_release(frozen(release), **validated(serializers.CompareInput, request.query_params))
         return Response(serializers.ComparisonOut(comparison).data)
 
 

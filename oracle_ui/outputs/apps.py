@@ -13,5 +13,5 @@ class OutputsConfig(AppConfig):
 
 
 def _forget_erased(dataset: Any, rows: Any, answers: Any, **_: Any) -> None:
-    for release in dataset.releases.iterator(chunk_size=1):
+    for release in dataset.releases.frozen().iterator(chunk_size=1):
         release.forget(rows, answers)

@@ -12,6 +12,10 @@ class Line:
     event: Event
     entry: Entry | None
 
+    @property
+    def detail(self) -> str:
+        return f"{self.event.detail}. {self.event.text}" if self.event.text else self.event.detail
+
 
 def lines_of(member: Membership, events: Iterable[Event]) -> list[Line]:
     events = list(events)

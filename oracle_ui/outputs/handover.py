@@ -13,7 +13,7 @@ from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.insights.findings import finding, trouble_with
 from oracle_ui.insights.job_kinds import MINE_FINDING
 from oracle_ui.labeling.setup import Setup
-from oracle_ui.records.waiting import NO_MODEL, settled_model
+from oracle_ui.records.waiting import NO_MODEL, catch_up, settled_model
 
 if TYPE_CHECKING:
     from learners import Model
@@ -32,6 +32,8 @@ class Case:
 
 
 def named_model(setup: Setup) -> "Model":
+    """Return a model that reflects every answer before this call, or raise Lagging."""
+    catch_up(setup.dataset)
     model = settled_model(setup).with_labels([label.name for label in setup.current_labels])
     return model.with_formats([column.format for column in setup.used_columns])
 

@@ -4,23 +4,28 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.utils import timezone
 
 from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.models import Dataset, Label, Membership
 from oracle_ui.datasets.store import Pool
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.insights.dashboard import Dashboard
-from oracle_ui.insights.findings import trouble_with
 from oracle_ui.insights.serializers import OverallQualityOut
+from oracle_ui.jobs.services import enqueue
 from oracle_ui.labeling.history import answers_seen_by
 from oracle_ui.labeling.serializers import AnswerOut
+from oracle_ui.outputs.job_kinds import FREEZE
 from oracle_ui.outputs.models import Release
 from oracle_ui.records.labels import NO_LABEL, Labels, current_labels
-from oracle_ui.records.waiting import BEING_UPDATED, wait_until
+from oracle_ui.records.waiting import Lagging, wait_until
 
 SETTINGS = ("strategy", "second_opinion_rate", "check_rate", "confidence_floor")
 LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "known_rate", "miss_cost")
 PAGE_SIZE = 50
+
+NO_LABELS = "No record has a label yet."
+BEING_FROZEN = "This release is still being frozen. Try again in a moment."
 
 
 @dataclass(frozen=True)
@@ -41,20 +46,46 @@ class Comparison:
     next_after: int | None
 
 
-def freeze(member: Membership, name: str) -> Release:
-    """The report's concerns come from a job, which this waits for, since a release can't be added to later."""
-    wait_until(lambda: Dashboard(Membership.objects.get(id=member.id)).is_current)
+def make_release(member: Membership, name: str) -> Release:
+    """Freeze a state that reflects every answer so far. If a job needs longer for it, return the release unfrozen."""
     with locked(member.dataset) as dataset:
-        if not (dashboard := Dashboard(member)).is_current:
-            raise Conflict(dashboard.summary.trouble or trouble_with(dashboard.influences) or BEING_UPDATED)
-        labels = dashboard.checks.labels
-        if not any(labels.counts.values()):
-            raise Conflict("No record has a label yet.")
-        if dataset.releases.filter(name=name).exists():
+        if dataset.releases.frozen().filter(name=name).exists():
             raise InvalidInput(f"There is already a release “{name}”.")
-        log(member, "released", name)
-        report = _report(member, dashboard)
-        return dataset.releases.create(name=name, created_by=member.user, array=labels.array.tobytes(), report=report)
+        dashboard = Dashboard(member)
+        if dashboard.summary.is_current and not dashboard.summary.has_labels:
+            raise Conflict(NO_LABELS)
+        release, is_new = dataset.releases.get_or_create(name=name, defaults={"created_by": member.user, "report": {}})
+        if is_new and dashboard.is_current:
+            store(release, dashboard.labels, report_of(dashboard))
+            return release
+        enqueue(FREEZE, dataset.id, release.id)
+    return _waited_for(release)
+
+
+def frozen(release: Release) -> Release:
+    """Return a release once it is frozen, or raise Lagging."""
+    if not release.is_frozen:
+        release = _waited_for(release)
+    if not release.is_frozen:
+        raise Lagging(release.trouble or BEING_FROZEN)
+    return release
+
+
+def store(release: Release, labels: Labels, report: dict[str, Any]) -> None:
+    """Call it under the lock."""
+    release.array = labels.array.tobytes()
+    release.report = report
+    release.created = timezone.now()
+    release.save()
+    log(Membership(dataset=release.dataset, user=release.created_by), "released", release.name)
+
+
+def _waited_for(release: Release) -> Release:
+    stored = Release.objects.filter(id=release.id)
+    wait_until(lambda: not stored.pending().exists() or bool(release.trouble))
+    if latest := stored.first():
+        return latest
+    raise Conflict(NO_LABELS)  # so the job dropped it
 
 
 def compare_release(release: Release, to: int | None = None, after: int = -1) -> Comparison:
@@ -62,7 +93,7 @@ def compare_release(release: Release, to: int | None = None, after: int = -1) ->
     dataset = release.dataset
     if to is None:
         return _compare(dataset, release.labels, current_labels(dataset), after)
-    if other := dataset.releases.filter(id=to).first():
+    if other := dataset.releases.frozen().filter(id=to).first():
         return _compare(dataset, release.labels, other.labels, after)
     raise InvalidInput(f"This dataset has no release {to}.")
 
@@ -88,8 +119,9 @@ def _compare(dataset: Dataset, before: Labels, after: Labels, beyond: int) -> Co
     return Comparison(len(shared), len(differing), len(in_either) - len(shared), changes, records, next_after)
 
 
-def _report(member: Membership, dashboard: Dashboard) -> dict[str, Any]:
-    dataset, checks = member.dataset, dashboard.checks
+def report_of(dashboard: Dashboard) -> dict[str, Any]:
+    dataset = dashboard.dataset
+    member = dashboard.reader.member
     entries = [entry for entry in dashboard.reader.entries(answers_seen_by(member)) if not entry.set_aside]
     return {
         "data": {field: getattr(dataset, field) for field in ("name", "description", "credit", "rows")},
@@ -100,6 +132,6 @@ def _report(member: Membership, dashboard: Dashboard) -> dict[str, Any]:
         ],
         "answers": [AnswerOut(entry).data | {"share_words": entry.answer.share_words} for entry in entries],
         "settings": {field: getattr(dataset, field) for field in SETTINGS},
-        "quality": OverallQualityOut(checks.overall).data,
+        "quality": OverallQualityOut(dashboard.checks.overall).data,
         "concerns": [concern.text for concern in dashboard.concerns],
     }

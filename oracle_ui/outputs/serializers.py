@@ -64,5 +64,8 @@ class EventOut(serializers.Serializer):
     created = serializers.DateTimeField(source="event.created")
     user = serializers.CharField(source="event.user")
     action = serializers.CharField(source="event.action")
-    detail = serializers.CharField(source="event.detail")
+    detail = serializers.CharField()
+    conditions = serializers.ListField(
+        source="event.conditions", child=serializers.DictField(), help_text="Of an export's filter."
+    )
     answer = AnswerOut(source="entry", allow_null=True)

@@ -14,11 +14,11 @@ from oracle_ui.errors import Conflict
 from oracle_ui.insights.dashboard import Dashboard
 from oracle_ui.outputs import handover
 from oracle_ui.outputs.audit import lines_of
-from oracle_ui.outputs.releases import compare_release, freeze
+from oracle_ui.outputs.releases import compare_release, make_release
 from oracle_ui.outputs.serializers import CompareInput, NewRelease
 from oracle_ui.pages import showing_refusals
 from oracle_ui.records.selection import Selection
-from oracle_ui.records.serializers import PageInput, view_of
+from oracle_ui.records.serializers import ViewInput, view_of
 
 ANSWERS_ON_ONE_PAGE = 30
 EVENTS_A_PAGE = 100
@@ -28,8 +28,11 @@ EVENTS_A_PAGE = 100
 def export(request: HttpRequest, member: Membership) -> HttpResponse:
     with showing_refusals(request):
         dashboard = Dashboard(member)
-        selection = Selection(member.dataset, dashboard.checks.labels, view_of(validated(PageInput, request.GET)))
-        return render_for(request, member, "outputs/export.html", selection=selection, dashboard=dashboard)
+        selection = Selection(member.dataset, dashboard.labels, view_of(validated(ViewInput, request.GET)))
+        view = request.GET.copy()  # the downloads take no page's parameters
+        for name in request.GET.keys() - ViewInput().fields.keys():
+            del view[name]
+        return render_for(request, member, "outputs/export.html", selection=selection, dashboard=dashboard, view=view)
     return redirect("records", member.dataset_id)
 
 
@@ -54,13 +57,15 @@ def releases(request: HttpRequest, member: Membership) -> HttpResponse:
 @dataset_page(Can.MANAGE)
 def new_release(request: HttpRequest, member: Membership) -> HttpResponse:
     with showing_refusals(request):
-        return redirect("release", member.dataset_id, freeze(member, **validated(NewRelease, request.POST)).id)
+        release = make_release(member, **validated(NewRelease, request.POST))
+        if release.is_frozen:
+            return redirect("release", member.dataset_id, release.id)
     return redirect("releases", member.dataset_id)
 
 
 @dataset_page(Can.BROWSE)
 def report(request: HttpRequest, member: Membership, release_id: int) -> HttpResponse:
-    release = get_object_or_404(member.dataset.releases.defer("array"), id=release_id)
+    release = get_object_or_404(member.dataset.releases.frozen().defer("array"), id=release_id)
     answers = release.report["answers"]
     rules = sorted((answer for answer in answers if answer["row"] is None), key=lambda answer: -answer["matches"])
     return render_for(
@@ -79,7 +84,7 @@ def report(request: HttpRequest, member: Membership, release_id: int) -> HttpRes
 
 @dataset_page(Can.BROWSE)
 def compare(request: HttpRequest, member: Membership, release_id: int) -> HttpResponse:
-    listed = member.dataset.releases.defer("array")
+    listed = member.dataset.releases.frozen().defer("array")
     release = get_object_or_404(listed, id=release_id)
     with showing_refusals(request):
         fields = validated(CompareInput, request.GET)

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -14,15 +13,16 @@ from oracle_ui.api import Detail, validated
 from oracle_ui.datasets import services
 from oracle_ui.datasets.access import member_who_can, require_admin
 from oracle_ui.datasets.appending import start_append
-from oracle_ui.datasets.models import Can, Membership, Status
+from oracle_ui.datasets.models import Can, Dataset, Membership, Status
 from oracle_ui.datasets.serializers import NewDataset, NewFile, Settings
 from oracle_ui.labeling.access import own_answer
 from oracle_ui.records import serializers
+from oracle_ui.records.downloads import FILE, Download
 from oracle_ui.records.erasing import erase_records, rule_to_erase
 from oracle_ui.records.exports import export
 from oracle_ui.records.labels import Labels, current_labels
 from oracle_ui.records.review import least_certain
-from oracle_ui.records.selection import Selection
+from oracle_ui.records.selection import Page, Selection
 from oracle_ui.records.serializers import DatasetOut, view_of
 from oracle_ui.records.summary import effect_of, summary_of
 from oracle_ui.records.waiting import caught_up_labels
@@ -73,12 +73,11 @@ class Records(APIView):
         member = member_who_can(Can.BROWSE, request, dataset_id)
         data = validated(serializers.PageInput, request.query_params)
         selection = Selection(member.dataset, current_labels(member.dataset), view_of(data))
-        page = selection.page(data["page_size"], data.get("after"), data.get("before"))
-        address = remove_query_param(request.build_absolute_uri(), "before")
+        page = selection.page(data["page_size"], data.get("after"), data.get("before"), data.get("at"))
         return Response(
             {
                 "count": selection.count,
-                "next": replace_query_param(address, "after", page.rows[-1]) if page.has_next and page.rows else None,
+                "next": _address_after(request, page) if page.has_next and page.rows else None,
                 "label_counts": {label.name: count for label, count in selection.facets.items() if label},
                 "results": _records(member, selection.labels, page.rows),
             }
@@ -121,8 +120,8 @@ class Erase(APIView):
         return Response(status=204)
 
 
-class Export(APIView):
-    @extend_schema(parameters=[serializers.ExportInput], responses={(200, "*/*"): OpenApiTypes.BINARY})
+class Export(Download):
+    @extend_schema(parameters=[serializers.ExportInput], responses=FILE)
     def get(self, request: Request, dataset_id: int, extension: str) -> HttpResponseBase:
         """The input columns in their order, then label, source and confidence."""
         member = member_who_can(Can.BROWSE, request, dataset_id)
@@ -139,9 +138,20 @@ class AnswerEffect(APIView):
         return Response(effect) if effect else Response({"detail": "The labels are being brought up to date."}, 202)
 
 
+def _address_after(request: Request, page: Page) -> str:
+    address = remove_query_param(request.build_absolute_uri(), "before")
+    address = replace_query_param(address, "after", page.rows[-1])
+    if page.last_at is None:
+        return remove_query_param(address, "at")
+    return replace_query_param(address, "at", page.last_at)
+
+
 def _dataset(member: Membership) -> dict[str, Any]:
-    dataset = member.dataset
-    summary, manages = summary_of(dataset), member.may(Can.MANAGE)
+    # A job writes its results before it ends, so the row must be read after the job was looked for.
+    is_appending = member.dataset.is_appending
+    dataset = Dataset.objects.filter(id=member.dataset.id).first() or member.dataset
+    summary = summary_of(dataset)
+    manages = member.may(Can.MANAGE)
     return {
         "id": dataset.id,
         "name": dataset.name,
@@ -151,7 +161,7 @@ def _dataset(member: Membership) -> dict[str, Any]:
         # What the reader says of a file may quote any cell, private ones too.
         "error": (dataset.error or None) if manages else None,
         "notes": dataset.notes if manages else [],
-        "appending": dataset.is_appending,
+        "appending": is_appending,
         "rows": dataset.rows,
         "label_counts": {share.label.name: share.count for share in summary.shares},
         "labels_current": summary.is_current,

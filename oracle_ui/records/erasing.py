@@ -65,7 +65,7 @@ def erase_records(member: Membership, rule: Rule | int, expected: int) -> None:
         dataset.save(update_fields=["rows"])
         gone = {column.name: values for column in columns if (values := count_out(column, erased, pool))}
         Column.objects.bulk_update(columns, ["stored_format", "profile", "value_names"], batch_size=50)
-        records_erased.send(Dataset, dataset=dataset, rows=rows, answers=forget_values(dataset, gone) if gone else {})
+        records_erased.send(Dataset, dataset=dataset, rows=rows, answers=forget_values(dataset, erased, gone))
         transaction.on_commit(_clear_the_log)
         log(member, "erased", f"{len(rows):,} records")
         setup_changed(dataset)

@@ -18,6 +18,7 @@ from oracle_ui.datasets.models import Column, Membership
 from oracle_ui.records.labels import CERTAIN, NO_LABEL
 from oracle_ui.records.models import Source
 from oracle_ui.records.selection import Selection
+from oracle_ui.wording import counted
 
 ADDED = {"label": pa.string(), "source": pa.string(), "confidence": pa.float64()}
 BATCH = 50_000
@@ -45,7 +46,8 @@ def export(
     schema = _schema([column.name for column in columns])
     if extension == "xlsx":
         check_fits_a_sheet(_tables(selection, rows, columns, schema))
-    log(member, "exported", f"{len(rows):,} records as {extension}" + (release and f" from the release {release}"))
+    taken = f"{counted(len(rows), 'record')} as {extension}" + (release and f" from the release {release}")
+    log(member, "exported", ". ".join([taken, *selection.filters]), rule=selection.rule, words=selection.words)
     format = FORMATS[extension]
     write = partial(write_csv, bom=True) if bom and extension == "csv" else format.write
     return StreamingHttpResponse(

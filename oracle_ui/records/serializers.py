@@ -33,7 +33,9 @@ class ViewInput(serializers.Serializer):
     min_confidence = Number(0, 1, required=False)
     max_confidence = Number(0, 1, required=False)
     sort = serializers.CharField(
-        required=False, trim_whitespace=False, help_text="row, confidence or column:NAME; a leading - descends."
+        required=False,
+        trim_whitespace=False,
+        help_text="row, confidence or column:NAME; a leading - descends. Without it, a subset keeps its ranking.",
     )
 
 
@@ -44,6 +46,9 @@ def view_of(data: dict[str, Any]) -> View:
 class PageInput(ViewInput):
     after = serializers.IntegerField(min_value=0, required=False, help_text="Start after this row.")
     before = serializers.IntegerField(min_value=0, required=False, help_text="End before this row.")
+    at = serializers.IntegerField(
+        min_value=0, max_value=2**31, required=False, help_text="Where that row stood in the order, as `next` gives it."
+    )
     page_size = serializers.IntegerField(min_value=1, max_value=1000, default=PAGE_SIZE)
 
 

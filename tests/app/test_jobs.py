@@ -44,13 +44,14 @@ def test_several_answers_fold_into_one_pass_with_the_same_result(labeled):
 
 
 def test_a_failed_training_keeps_the_last_labels_says_so_and_logs_no_cell(labeled, monkeypatch, caplog):
-    before = labeled.export()
+    before = labeled.labels()
     labeled.state("bmi over 20 -> osteoarthritis")
     with monkeypatch.context() as patch:
         patch.setattr(relabeling, "taught_learner", fail)
         exhaust(kinds.Queue.LABELS)
     assert Job.objects.get().state == State.FAILED
-    assert labeled.export() == before
+    shown = labeled.admin.ok("get", f"{labeled.api}records/", {"page_size": 1000})["results"]
+    assert [record["label"] for record in shown] == before
     assert "failed three times" in labeled.admin.get(labeled.pages).text
     logged = WithoutMessages().formatException(caplog.records[0].exc_info)
     assert ("ValueError" in logged, CELL in logged) == (True, False)

@@ -146,11 +146,6 @@ def test_releases_compare_record_by_record(labeled):
     assert page["differing"] == sum(change["count"] for change in page["changes"]) == len(listed) > 50
 
 
-def test_labels_that_lag_behind_the_answers_cannot_be_released(labeled):
-    labeled.state("bmi over 20 -> osteoarthritis")
-    assert labeled.admin.post(f"{labeled.api}releases/", {"name": "first"}).status_code == 409
-
-
 def test_the_audit_log_says_who_answered_changed_released_exported_and_invited(labeled, expert, analyst):
     answer = labeled.answer(person=expert)[0]
     expert.ok("put", f"/api/answers/{answer['id']}/", {"label": "other", "share": 0.9})

@@ -183,8 +183,8 @@ def test_a_release_is_never_made_without_its_concerns(clinic):
     clinic.state("sex is female -> osteoarthritis")
     clinic.state("sex is male -> other")
     clinic.status()
-    assert clinic.admin.post(f"{clinic.api}releases/", {"name": "early"}).status_code == 409
-    assert "“sex” drives the labels" in clinic.release()["report"]["concerns"][0]
+    assert clinic.admin.post(f"{clinic.api}releases/", {"name": "early"}).status_code == 202
+    assert "“sex” drives the labels" in clinic.worked_out("releases/")[0]["report"]["concerns"][0]
 
 
 def test_confidence_follows_a_known_rate_in_the_table_and_in_the_model(labeled):

@@ -26,7 +26,7 @@ from oracle_ui.records.serializers import PageInput, view_of
 OPERATORS = ("is", "is not", "over", "at least", "under", "at most", "contains", "is missing")
 FIRST_COLUMNS = 30
 KEPT_BY_THE_FORM = ("label", "undetermined", "conditions", "subset", "sort")
-PAGING = ("after", "before")
+PAGING = ("after", "before", "at")
 
 
 @dataset_page(Can.BROWSE)
@@ -53,8 +53,8 @@ def browse_address(dataset_id: int, rule: Rule) -> str:
 
 def _table(request: HttpRequest, member: Membership, data: dict[str, Any], shown: list[Column]) -> dict[str, Any]:
     selection = Selection(member.dataset, current_labels(member.dataset), view_of(data))
-    page = selection.page(data["page_size"], data.get("after"), data.get("before"))
-    cells, sort = member.dataset.records.cells_by_row(page.rows), selection.view.sort
+    page = selection.page(data["page_size"], data.get("after"), data.get("before"), data.get("at"))
+    cells, sort = member.dataset.records.cells_by_row(page.rows), selection.sort
     layout = [("number" if column.kind == Kind.NUMBER else "", column.position) for column in shown]
     keys = [("Row", "row"), ("Confidence", "confidence"), *((column, BY_COLUMN + column.name) for column in shown)]
     given = data.get("conditions", Rule()).conditions
