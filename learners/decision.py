@@ -9,11 +9,27 @@ ROUNDS = 25
 TINY = 1e-30
 
 
-def decide(probabilities: np.ndarray, weights: ArrayLike = 1, floor: float = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Return each record's label by position, or -1 if its probability is under the floor, and that probability."""
-    chosen = (probabilities * np.asarray(weights)).argmax(axis=1)
-    confidences = probabilities[np.arange(len(chosen)), chosen]
-    return np.where(confidences < floor, -1, chosen), confidences
+def decide(
+    probabilities: np.ndarray, weights: ArrayLike = 1, floor: float = 0, unsupported: Sequence[int] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each record's label by position, or -1 if it is undetermined, and the probability of that label.
+
+    The weights choose the label, provided that its part of the weighted probabilities reaches the floor. Otherwise
+    the likeliest label stands, if its own probability does. So a weight wins records for its label, and never leaves
+    a record undetermined that would have had a label. A record whose likeliest label is `unsupported` gets none.
+    """
+    records = np.arange(len(probabilities))
+    likeliest = probabilities.argmax(axis=1)
+    weighted = probabilities * np.asarray(weights)
+    totals = weighted.sum(axis=1)
+    weighted[:, list(unsupported)] = 0
+    preferred = weighted.argmax(axis=1)
+    is_clear = weighted[records, preferred] >= floor * totals
+    is_unsupported = np.isin(likeliest, unsupported)
+    chosen = np.where(is_clear & ~is_unsupported, preferred, likeliest)
+    confidences = probabilities[records, chosen]
+    is_determined = (is_clear | (confidences >= floor)) & ~is_unsupported
+    return np.where(is_determined, chosen, -1), confidences
 
 
 def corrected(probabilities: np.ndarray, odds: ArrayLike | None) -> np.ndarray:
@@ -32,7 +48,7 @@ def weights_for_rates(probabilities: np.ndarray, rates: Sequence[float | None]) 
 
     Args:
         probabilities: (records, labels), of a fair sample.
-        rates: for each label, a share above 0 and below 1, or None to leave it free.
+        rates: for each label, a share from 0 to 1, or None to leave it free.
     """
     scores, offsets = np.log(np.maximum(probabilities, TINY)), np.zeros(len(rates))
     known = [(label, rate) for label, rate in enumerate(rates) if rate is not None]

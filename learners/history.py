@@ -17,6 +17,11 @@ class Told:
     high: float
     weight: float = 1.0
     expert: Hashable = None
+    volunteered: bool = False  # the expert chose the subject
+
+    @property
+    def sort_key(self) -> tuple[object, ...]:
+        return sort_key(self.subject), self.label, self.low, self.high, self.weight, repr(self.expert), self.volunteered
 
 
 @dataclass

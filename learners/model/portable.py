@@ -17,10 +17,12 @@ from numpy.typing import NDArray
 
 from learners.columns import Categories, Column, Floats, Keyword, Numbers, encode
 from learners.decision import corrected, decide
-from learners.model.scorer import Scorer
+from learners.model.scorer import Predictor, Scorer
+from learners.model.shifts import Shift
+from learners.rules import Values
 from learners.tables import ColumnFormat, Kind, as_kind, infer_columns, typed_frame
 
-FORMAT = 1
+FORMAT = 2
 CHUNK = 262_144  # records encoded at a time
 MAX_BYTES = 2**30  # unpacked
 COLUMN_TYPES: dict[str, type[Column]] = {"numbers": Numbers, "categories": Categories, "keyword": Keyword}
@@ -38,17 +40,20 @@ class Model:
     Attributes:
         labels: the names, in the order of `predict_proba`'s columns.
         weights: a multiplier for each label's probability, applied before the likeliest is taken.
-        floor: `predict` gives None where the chosen label's probability is below this.
+        floor: `predict` gives None where no label reaches this, with the weights or without.
         formats: how the table that it learned from spelled its cells.
         odds: a correction of each label's odds, as from a known rate. `decide` applies it first.
+        unsupported: positions of the labels that no answer supported. `predict` gives None in their place.
     """
 
     labels: list[str]
-    _scorer: Scorer
+    _predictor: Predictor
+    _tested: Mapping[str, Kind]  # the columns of the predictor's rules
     weights: tuple[float, ...] | None = None
     floor: float = 0.0
     formats: tuple[ColumnFormat, ...] = ()
     odds: tuple[float, ...] | None = None
+    unsupported: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if len(set(self.labels)) != len(self.labels) or len(self.labels) != self._scorer.labels:
@@ -58,6 +63,12 @@ class Model:
                 raise ValueError("Give each label a weight above 0.")
         if not 0 <= self.floor <= 1:
             raise ValueError(f"A confidence floor is a number from 0 to 1, not {self.floor!r}.")
+        if not set(self.unsupported) <= set(range(len(self.labels))):
+            raise ValueError("Give the unsupported labels by their positions.")
+
+    @property
+    def _scorer(self) -> Scorer:
+        return self._predictor.scorer
 
     @property
     def columns(self) -> list[str]:
@@ -67,7 +78,7 @@ class Model:
     @property
     def kinds(self) -> dict[str, Kind]:
         """How each column that it needs is to be read."""
-        return {column.name: column.kind for column in self._scorer.columns}
+        return {column.name: column.kind for column in self._scorer.columns} | dict(self._tested)
 
     def read(self, table: pa.Table) -> pd.DataFrame:
         """Type the columns that it needs from cells of text: by its formats, or else as the kinds that it knows."""
@@ -75,33 +86,41 @@ class Model:
         formats = {format.name: format for format in self.formats}
         present = [name for name in self.columns if name in table.column_names and name not in formats]
         inferred = {format.name: format for format in infer_columns(table.select(present))}
-        for column in self._scorer.columns:
-            if (format := inferred.get(column.name)) is None:
-                continue
-            if isinstance(column, Categories):
-                format = ColumnFormat(column.name, Kind.CATEGORY, levels=tuple(map(str, column.values)))
-            formats[column.name] = (
-                format
-                if format.kind == column.kind or isinstance(column, Categories)
-                else as_kind(table, column.name, column.kind)
-            )
+        values = self._values()
+        for name, format in inferred.items():
+            if name in values:
+                formats[name] = ColumnFormat(name, Kind.CATEGORY, levels=values[name])
+            else:
+                formats[name] = format if format.kind == self.kinds[name] else as_kind(table, name, self.kinds[name])
         return typed_frame(table, [formats.get(name, ColumnFormat(name, kind)) for name, kind in self.kinds.items()])
+
+    def _values(self) -> dict[str, tuple[str, ...]]:
+        """Return the values that it tells apart in each category."""
+        known = {one.name: list(one.values) for one in self._scorer.columns if isinstance(one, Categories)}
+        rules = [rule for shift in self._predictor.shifts for rule in shift.region.rules]
+        for condition in (condition for rule in rules for condition in rule.conditions):
+            if isinstance(condition, Values) and condition.column in known:
+                known[condition.column] += condition.values
+        return {name: tuple(dict.fromkeys(map(str, values))) for name, values in known.items()}
 
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
         """Return probabilities shaped (records, labels). The decision rule doesn't change them."""
         frame, probabilities = frame.rename(columns=str), np.empty((len(frame), len(self.labels)))
         for start in range(0, len(frame), CHUNK):
-            codes = encode(self._scorer.columns, frame.iloc[start : start + CHUNK])
-            probabilities[start : start + CHUNK] = self._scorer.probabilities(codes)
+            chunk = frame.iloc[start : start + CHUNK]
+            codes = encode(self._scorer.columns, chunk)
+            probabilities[start : start + CHUNK] = self._predictor.probabilities(chunk, codes)
         return probabilities
 
     def predict(self, frame: pd.DataFrame) -> NDArray[np.object_]:
-        """Return each record's label, or None where its confidence is under the floor."""
+        """Return each record's label, or None where it is undetermined."""
         return self.decide(self.predict_proba(frame))[0]
 
     def decide(self, probabilities: Floats) -> tuple[NDArray[np.object_], Floats]:
         """Apply the decision rule. Return the labels, and the probability of the label chosen before the floor."""
-        chosen, confidences = decide(corrected(probabilities, self.odds), self.weights or 1, self.floor)
+        chosen, confidences = decide(
+            corrected(probabilities, self.odds), self.weights or 1, self.floor, self.unsupported
+        )
         return np.array([*self.labels, None], dtype=object)[chosen], confidences
 
     def with_labels(self, names: Sequence[str] | Mapping[str, str]) -> Self:
@@ -121,7 +140,7 @@ class Model:
 
     def with_formats(self, formats: Sequence[ColumnFormat]) -> Self:
         """Return the same model, with these formats for `read`. It keeps only the category values that it uses."""
-        used = {one.name: set(map(str, one.values)) for one in self._scorer.columns if isinstance(one, Categories)}
+        used = self._values()
         kept = [
             replace(format, levels=tuple(level for level in format.levels if level in used.get(format.name, ())))
             for format in formats
@@ -133,11 +152,19 @@ class Model:
         """Return a NumPy archive of plain arrays, one of which is a JSON header."""
         names = {kind: name for name, kind in COLUMN_TYPES.items()}
         columns = [{"type": names[type(column)], **asdict(column)} for column in self._scorer.columns]
-        header = {"format": FORMAT, "labels": self.labels, "weights": self.weights, "floor": self.floor}
-        text = json.dumps(
-            header | {"odds": self.odds, "columns": columns, "formats": [format.to_dict() for format in self.formats]},
-            default=lambda array: array.tolist(),
-        )
+        header = {
+            "format": FORMAT,
+            "labels": self.labels,
+            "weights": self.weights,
+            "floor": self.floor,
+            "odds": self.odds,
+            "unsupported": self.unsupported,
+            "shifts": [shift.to_dict() for shift in self._predictor.shifts],
+            "tested": dict(self._tested),
+            "columns": columns,
+            "formats": [format.to_dict() for format in self.formats],
+        }
+        text = json.dumps(header, default=lambda array: array.tolist())
         file, tables = io.BytesIO(), {name: getattr(self._scorer, name) for name in TABLES}
         np.savez(file, header=np.frombuffer(text.encode(), dtype=np.uint8), **tables)
         return file.getvalue()
@@ -170,7 +197,13 @@ class Model:
             scorer = Scorer(columns, len(header["labels"]), **{name: archive[name] for name in TABLES})
         scorer.probabilities(np.zeros((1, len(columns)), dtype=np.int16))  # fails unless the tables fit together
         formats = tuple(map(ColumnFormat.from_dict, header["formats"]))
-        model = cls(header["labels"], scorer, formats=formats, odds=header["odds"] and tuple(header["odds"]))
+        odds = header["odds"] and tuple(header["odds"])
+        # Format 1 has none of the next three.
+        unsupported = tuple(header.get("unsupported", ()))
+        shifts = tuple(map(Shift.from_dict, header.get("shifts", ())))
+        tested = {name: Kind(kind) for name, kind in header.get("tested", {}).items()}
+        predictor = Predictor(scorer, shifts)
+        model = cls(header["labels"], predictor, tested, formats=formats, odds=odds, unsupported=unsupported)
         return model.with_decision(header["weights"], header["floor"])
 
 

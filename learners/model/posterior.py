@@ -1,5 +1,6 @@
 """Fitting the model to the evidence, by a fixed number of rounds from a fixed start."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +22,7 @@ JUDGING, REFOCUSING, DOUBTING = 2, 3, 4  # the rounds at which experts are judge
 DAMPING = 0.7
 MAX_MOVE = 2.0  # root mean square of the log-odds, in one round
 LATE_RULE = 8.0  # the prior variance of a rule that follows known labels, which may not have reached its records
+RARE_AT_FIRST = -12.0  # the prior mean of the score of a label that is presumed rare
 MISFIT = 0.02  # the error that the model makes in any share near a half
 SHARPENING = 1.15  # measured: without it, confidence falls short of accuracy
 
@@ -30,18 +32,28 @@ class Posterior:
 
     Args:
         earlier: a fit to many known labels, to start from. Its relevances stand, and it is never fitted again.
+        presumed_rare: positions of labels that start far behind the others, unless there is an earlier fit.
     """
 
-    def __init__(self, basis: Basis, evidence: Evidence, labels: int, earlier: "Posterior | None" = None) -> None:
-        self.evidence, self.labels, self._adapting = evidence, labels, earlier is None
+    def __init__(
+        self,
+        basis: Basis,
+        evidence: Evidence,
+        labels: int,
+        earlier: "Posterior | None" = None,
+        presumed_rare: Collection[int] = (),
+    ) -> None:
+        self.evidence = evidence
+        self.labels = labels
+        self.stands_alone = earlier is None
         # The smallest groups first: the other features are least able to set them apart.
         subjects = (evidence.told[place].subject for place in np.argsort(evidence.sizes, kind="stable"))
         rules = (subject for subject in subjects if isinstance(subject, Rule) and subject.conditions)
         focus = np.ones(len(basis.columns)) if earlier is None else earlier.features.relevance
         self.features: Features = Features(basis, indicators(basis.columns, evidence.codes), rules, focus)
-        self.testimony = Testimony(evidence, labels)
+        self.testimony = Testimony(evidence, labels, evidence.unchallenged() & self.stands_alone)
         self._relevance = Relevance(self.features, contrasts(labels).shape[1])
-        self._centre, self._before = self._start(earlier)
+        self._centre, self._before = self._start(earlier, presumed_rare)
         self.belief: Belief = Belief(self.features.values, labels, self._centre, self._before)
         if evidence.told:
             self._rounds = _rounds(len(evidence.told), *self._centre.shape)
@@ -62,11 +74,13 @@ class Posterior:
     def scorer(self) -> Scorer:
         return self.features.scorer(self.belief.mean * self.sharpness, self.labels)
 
-    def _start(self, earlier: "Posterior | None") -> tuple[Floats, Covariance]:
+    def _start(self, earlier: "Posterior | None", presumed_rare: Collection[int]) -> tuple[Floats, Covariance]:
         """Return the weights' mean and covariance before the evidence."""
         prior = self._relevance.variances
         centre, learned = np.zeros_like(prior), np.zeros((0, *prior.shape), dtype=np.float32)
-        if earlier is not None:
+        if earlier is None:
+            centre[list(presumed_rare), -1] = RARE_AT_FIRST  # the last feature is the constant
+        else:
             shared = np.delete(np.arange(prior.shape[1]), self.features.rules)
             known, prior[:, self.features.rules] = earlier.belief.covariance, LATE_RULE
             learned = np.zeros((len(known.learned), *prior.shape), dtype=np.float32)
@@ -76,7 +90,7 @@ class Posterior:
 
     def _round(self, number: int) -> None:
         belief, testimony = self.belief, self.testimony
-        start = self._refocus() if self._adapting and number == REFOCUSING else belief.mean
+        start = self._refocus() if self.stands_alone and number == REFOCUSING else belief.mean
         expected, gradients = belief.shares(self.evidence.groups, self.evidence.labels)
         offsets = expected - gradients @ (start - self._centre).ravel()
         self.regression = regression = self._regression(gradients)
@@ -93,10 +107,9 @@ class Posterior:
         step = min(DAMPING if number else 1, MAX_MOVE / (float(np.sqrt(np.mean(moves**2))) + 1e-9))
         earlier = belief.variance if number else None
         self.belief = Belief(belief.features, self.labels, start + step * (mean - start), covariance, earlier)
-        if self._adapting and 0 < number < self._rounds - 1:
-            self._relevance.learn(
-                mean, np.einsum("rw,rw->w", covariance.learned, covariance.learned).reshape(mean.shape)
-            )
+        if self.stands_alone and 0 < number < self._rounds - 1:
+            explained = np.einsum("rw,rw->w", covariance.learned, covariance.learned).reshape(mean.shape)
+            self._relevance.learn(mean - self._centre, explained)
             self._before = self._before._replace(prior=self._relevance.variances.ravel())
 
     def _refocus(self) -> Floats:

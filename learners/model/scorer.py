@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from learners.columns import Codes, Column, Floats, indicators
 from learners.model.link import contrasts, softmax
+from learners.model.shifts import Shift, shifted
 from learners.rules.conditions import Mask
 
 BLOCK = 4096  # records whose bumps fit in the processor's cache
@@ -55,3 +57,15 @@ class Scorer:
         stops = np.cumsum([column.size for column in self.columns], dtype=int)
         parts = [slice(stop - column.size, stop) for column, stop in zip(self.columns, stops, strict=True)]
         return {index: words[part] for index, part in enumerate(parts) if not self.passes[part].all()}
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """The look-up tables, and then the shifts that keep each label as far as the answers reach."""
+
+    scorer: Scorer
+    shifts: tuple[Shift, ...] = ()
+
+    def probabilities(self, frame: pd.DataFrame, codes: Codes) -> Floats:
+        """Return each label's probability, shaped (records, labels), given the records and their codes."""
+        return shifted(self.scorer.probabilities(codes), frame, self.shifts)

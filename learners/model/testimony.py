@@ -6,6 +6,7 @@ from scipy.special import ndtri
 from learners.columns import Floats
 from learners.model import shares
 from learners.model.evidence import Evidence
+from learners.rules.conditions import Mask
 
 NOISES = np.array([0.05, 0.1, 0.2, 0.35, 0.6, 1.0])  # how far experts may misjudge a share, in log-odds
 SLIPS = np.array([0.01, 0.05, 0.2, 0.5, 0.95])  # how often an expert may answer at random
@@ -24,9 +25,13 @@ class Testimony:
         noise: the experts' error in log-odds.
         slips: for each of `experts`, the chance that an answer is unrelated to the truth.
         chances: how likely each answer is, given the others.
+
+    Args:
+        undoubted: the answers that nothing can contradict. They count in full, and say nothing about their authors.
     """
 
-    def __init__(self, evidence: Evidence, labels: int) -> None:
+    def __init__(self, evidence: Evidence, labels: int, undoubted: Mask) -> None:
+        self._undoubted = undoubted
         slack = GUESS_SLACK * (1 - evidence.weights.clip(max=1))
         self._low = shares.edges(evidence.low, evidence.sizes) - slack
         self._high = shares.edges(evidence.high, evidence.sizes) + slack
@@ -47,13 +52,14 @@ class Testimony:
     @property
     def surprises(self) -> Floats:
         """How far the other answers contradict each, in standard deviations."""
-        return -ndtri(self.chances.clip(1e-15, 0.5))
+        return np.where(self._undoubted, 0, -ndtri(self.chances.clip(1e-15, 0.5)))
 
     def judge(self, mean: Floats, variance: Floats) -> None:
         """Estimate noise and slips, given each share's mean and variance according to the other answers."""
         chances = shares.update(mean, variance, self._low, self._high, NOISES[:, None] * self._judged).chance
         chances += TAIL * variance
         chances = self._sureness * chances + (1 - self._sureness) * self._by_luck  # a wrong guess is no slip
+        chances = np.where(self._undoubted, self._by_luck, chances)
         slips = self.slips[self._authors]
         fits = np.log((1 - slips) * chances + slips * self._by_luck).sum(axis=1)
         belief = _normalised(fits - np.log(NOISES / USUAL_NOISE) ** 2 / 2)
@@ -73,6 +79,7 @@ class Testimony:
         sound = (1 - self.slips[self._authors]) * self._sureness
         genuine = sound * (self.chances + benefit)
         trust = genuine / (genuine + (1 - sound) * self._by_luck)
+        trust = np.where(self._undoubted & (self._sureness == 1), 1, trust)
         pull, grip = trust * pull, trust * grip - trust * (1 - trust) * pull**2
         grip = grip.clip(np.maximum(0.02 * trust / variance, np.abs(pull)) + 1e-3, 0.98 / variance)
         new, old = DAMPING * self._weights / (1 / grip - variance), (1 - DAMPING) / self.variances

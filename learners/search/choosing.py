@@ -25,6 +25,7 @@ DECLINED = 0.7  # the appeal of a column, or of single records, falls by this fa
 LONGER = 0.93  # and that of a rule, with each condition
 TRIMMED = 4  # the best rules are also tried with each condition left out
 SINGLES = 3  # records weighed against the rules, for each label
+MOSTLY = 0.8  # of some records
 
 
 class Candidate(NamedTuple):
@@ -59,11 +60,12 @@ def choose(
     waiting = [(rows, label) for subject, label in history.waiting if len(rows := pool.members(subject).sampled)]
     free, single_appeal = task.unasked(asked), DECLINED ** (len(history.skipped) - len(declined))
     outlook = Outlook(posterior, pool, waiting)
-    for candidate in _candidates(outlook, library, np.flatnonzero(free[pool.sample]), appeal, single_appeal):
+    candidates = _candidates(outlook, library, np.flatnonzero(free[pool.sample]), appeal, single_appeal)
+    for candidate in _rest_first(candidates, pool, history):
         if candidate.chosen is None:
             return Proposal(int(pool.sample[candidate.rows[0]]), candidate.label)
         if is_welcome(candidate.chosen):
-            return Proposal(library.rule(candidate.chosen), candidate.label)
+            return Proposal(library.rule(candidate.chosen), _label_to_name(candidate, posterior, task, history))
     if not free.any():
         return None
     row = int(free.argmax())
@@ -93,6 +95,30 @@ def _candidates(
     shorter = {rest for one in leaders for rest in shortened(one.chosen or ())} - rules.keys()
     found += valued([(rest, library.rows(rest)) for rest in sorted(shorter)])
     return sorted(found, key=lambda one: -one.worth)
+
+
+def _rest_first(candidates: list[Candidate], pool: Pool, history: History) -> list[Candidate]:
+    """While experts' own rules leave most of the table untouched, put groups in that rest before all else."""
+    if not any(answer.volunteered for answer in history.told):
+        return candidates
+    untouched = pool.untouched(history.asked)
+    if untouched.mean() < 0.5:
+        return candidates
+
+    def is_about_the_rest(candidate: Candidate) -> bool:
+        return candidate.chosen is not None and untouched[candidate.rows].mean() >= MOSTLY
+
+    return sorted(candidates, key=lambda candidate: not is_about_the_rest(candidate))
+
+
+def _label_to_name(candidate: Candidate, posterior: Posterior, task: Task, history: History) -> int:
+    """Bring up a label that was added late, in the first group that the answers leave it room in."""
+    named = {answer.label for answer in history.told} | set(history.open.values())
+    for label in sorted(task.label_set.added - named):
+        shares = posterior.belief.probabilities[:, candidate.rows].mean(axis=1)
+        if shares[label] >= shares[candidate.label] / 2:
+            return label
+    return candidate.label
 
 
 def _members(pool: Pool, subjects: Iterable[Subject]) -> Groups:

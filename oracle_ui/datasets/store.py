@@ -52,9 +52,9 @@ def rows_of(segment: Segment) -> Rows:
     return np.delete(rows, np.array(segment.erased, dtype=int) - segment.first_row)
 
 
-def sample_positions(size: int) -> np.ndarray:
+def sample_positions(size: int, most: int = SAMPLE) -> np.ndarray:
     """Return every position of a small pool, or a fixed fair draw from a large one."""
-    return np.arange(size) if size <= SAMPLE else np.sort(np.random.default_rng(0).choice(size, SAMPLE, replace=False))
+    return np.arange(size) if size <= most else np.sort(np.random.default_rng(0).choice(size, most, replace=False))
 
 
 def text_of(segment: Segment, columns: Sequence[Column]) -> pa.Table:

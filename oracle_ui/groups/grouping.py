@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.rules import Part, Rule, sentence_parts
 from oracle_ui.datasets.changes import locked, log
-from oracle_ui.datasets.labels import add_label
+from oracle_ui.datasets.labels import add_label, drop_if_unused, label_named
 from oracle_ui.datasets.models import LABEL_COLOURS, Can, Dataset, Label, Membership
 from oracle_ui.datasets.store import Rows
 from oracle_ui.digests import digest
@@ -17,7 +17,7 @@ from oracle_ui.groups.job_kinds import REGROUP
 from oracle_ui.groups.models import Grouping, GroupName
 from oracle_ui.jobs.services import enqueue
 from oracle_ui.labeling.answering import Verdict, retract, state_rule
-from oracle_ui.labeling.history import answers_seen_by
+from oracle_ui.labeling.history import Entry, Reader
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
 
@@ -34,20 +34,36 @@ class Cluster:
     precision: float
     coverage: float
     typical: list[int]
-    label: Label | None
-    naming: Answer | None
+    names: list[Entry]  # given to the records of its rule, or to nearly the same
+    names_of_others: list[Entry]  # given to earlier groups, whose most typical records it now holds
     colour: str
 
     @property
     def text(self) -> str:
         return "".join(part.text for part in self.parts)
 
+    @property
+    def label(self) -> Label | None:
+        return _agreed_label(self.names)
+
+    @property
+    def is_disputed(self) -> bool:
+        return bool(self.names) and self.label is None
+
+
+@dataclass(frozen=True)
+class Naming:
+    entry: Entry
+    row: int  # the most typical record of the group that was named
+
 
 class Groups:
     """Looking at a dataset's groups for the first time starts the job that finds them."""
 
     def __init__(self, member: Membership) -> None:
-        self.member, self.setup = member, Setup(member.dataset)
+        self.member = member
+        self.reader = Reader(member)
+        self.setup = self.reader.setup
         self.stored, _ = Grouping.objects.get_or_create(dataset=member.dataset)
         evidence = evidence_of(self.stored, list(member.dataset.pair_answers.counted().values_list("id", flat=True)))
         self.freshness = keep_fresh(self.stored, self.setup, evidence, REGROUP, member.dataset_id)
@@ -56,20 +72,26 @@ class Groups:
     def clusters(self) -> list[Cluster]:
         if not self.freshness.is_usable:
             return []
-        namings, clusters = self._namings(), []
+        clusters = []
         colours = self._unnamed_colours()
+        by_row = bytes(self.stored.by_row)
+        rules = {group["number"]: Rule.from_dicts(group["conditions"]) for group in self.stored.groups}
+        names = {number: self.names_of(rule) for number, rule in rules.items()}
+        placed = [entry for entries in names.values() for entry in entries]
+        outdated = [one for one in self._namings if one.entry not in placed and one.row < len(by_row)]
         for group in self.stored.groups:
-            rule, naming = Rule.from_dicts(group["conditions"]), namings.get(group["number"])
-            label = self.setup.labels[naming.label_id] if naming else None
+            number = group["number"]
+            rule = rules[number]
+            label = _agreed_label(names[number])
             clusters.append(
                 Cluster(
                     **{key: group[key] for key in ("number", "size", "precision", "coverage", "typical")},
                     share=group["size"] / self.member.dataset.rows,
                     rule=rule,
                     parts=sentence_parts(rule, self.setup.vocabulary),
-                    label=label,
-                    naming=naming,
-                    colour=label.colour if label else colours[(group["number"] - 1) % LABEL_COLOURS],
+                    names=names[number],
+                    names_of_others=[one.entry for one in outdated if by_row[one.row] == number],
+                    colour=label.colour if label else colours[(number - 1) % LABEL_COLOURS],
                 )
             )
         return clusters
@@ -86,10 +108,9 @@ class Groups:
                 return cluster
         raise InvalidInput(f"There is no group {number}.")
 
-    def naming_around(self, row: int) -> Answer | None:
-        """Return the name shown on the group that holds a record."""
-        by_row = bytes(self.stored.by_row)
-        return self._namings().get(by_row[row]) if row < len(by_row) else None
+    def names_of(self, rule: Rule) -> list[Entry]:
+        """A name is an answer about a rule, so it holds for a group only while their records are nearly the same."""
+        return [one.entry for one in self._namings if self.setup.cover_the_same(one.entry.answer.rule, rule)]
 
     def _unnamed_colours(self) -> list[str]:
         """A group keeps the colour of its number, unless a label has that one: then it takes a spare from the end."""
@@ -98,20 +119,26 @@ class Groups:
         spare = (colour for colour in reversed(colours[len(self.stored.groups) :]) if colour not in taken)
         return [next(spare, "neutral") if colour in taken else colour for colour in colours]
 
-    def _namings(self) -> dict[int, Answer]:
-        """Return each group's latest name, as it stands after any change in the history."""
+    @cached_property
+    def _namings(self) -> list[Naming]:
+        """The names that count and that the member may see, as they stand after any change in the history."""
         dataset = self.member.dataset
         if not (names := list(dataset.group_names.order_by("id"))):
-            return {}
+            return []
         successors = dict(dataset.answers.exclude(supersedes=None).values_list("supersedes", "id"))
-        seen, by_row, namings = answers_seen_by(self.member).counted().in_bulk(), bytes(self.stored.by_row), {}
+        rows = {}
         for name in names:
             answer_id = name.answer_id
             while answer_id in successors:
                 answer_id = successors[answer_id]
-            if answer_id in seen and name.row < len(by_row) and not self.setup.suspension(seen[answer_id]):
-                namings[by_row[name.row]] = seen[answer_id]
-        return namings
+            rows[answer_id] = name.row
+        entries = self.reader.entries_by_id(rows)
+        return [Naming(entry, rows[answer_id]) for answer_id, entry in entries.items() if not entry.set_aside]
+
+
+def _agreed_label(names: list[Entry]) -> Label | None:
+    labels = {entry.counts_as for entry in names}
+    return labels.pop() if len(labels) == 1 else None
 
 
 def evidence_of(grouping: Grouping, answer_ids: list[int]) -> str:
@@ -147,13 +174,16 @@ def name_group(
     if not rule.conditions:
         raise InvalidInput("No rule sets this group apart, so it can't be named. Label its records one by one.")
     with locked(member.dataset) as dataset:
-        if verdict.label.casefold() not in {label.name.casefold() for label in dataset.labels.current()}:
+        if isinstance(verdict.label, str) and label_named(dataset.labels.current(), verdict.label) is None:
             if not may_add_labels(member):
                 raise InvalidInput(f"“{verdict.label}” isn't a label. Choose one that is, or ask an admin to add it.")
-            add_label(member, verdict.label)
-        shown = groups.naming_around(typical)
+            add_label(member, verdict.label, coined=True)
+        earlier = [entry for entry in groups.names_of(groups.setup.usable(rule)) if entry.answer.expert == member.user]
         answer, _ = state_rule(member, rule, verdict)
-        _retract_earlier_name(member, answer, shown)
+        for entry in earlier:
+            if entry.answer.id != answer.supersedes_id:
+                retract(member, entry.answer)
+            drop_if_unused(member, entry.label, successor=answer.label)
         GroupName.objects.create(dataset=dataset, answer=answer, row=typical)
     return answer
 
@@ -167,11 +197,3 @@ def subset(dataset: Dataset, number: str) -> tuple[str, Rows]:
     if number not in [str(group["number"]) for group in grouping.groups]:
         raise InvalidInput(f"There is no group {number}.")
     return f"Group {number}", np.flatnonzero(np.frombuffer(grouping.by_row, np.uint8) == int(number))
-
-
-def _retract_earlier_name(member: Membership, answer: Answer, shown: Answer | None) -> None:
-    """A new name replaces the expert's own for the same rule, and the one `shown` on a group whose rule has moved."""
-    named = member.dataset.group_names.values("answer")
-    for earlier in member.dataset.answers.standing().filter(expert=member.user, id__in=named):
-        if earlier == shown or earlier.is_about_same(answer):
-            retract(member, earlier)

@@ -75,7 +75,7 @@ def one_group(request: HttpRequest, member: Membership, number: int) -> HttpResp
             labels=found.setup.current_labels,
             may_add_labels=grouping.may_add_labels(member),
             steps=STEPS[:1:-1],
-            is_renaming=bool(cluster.naming and cluster.naming.expert_id == member.user_id),
+            is_renaming=any(entry.answer.expert_id == member.user_id for entry in cluster.names),
         )
     return redirect("groups", member.dataset_id)
 

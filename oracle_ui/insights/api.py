@@ -7,11 +7,13 @@ from rest_framework.views import APIView
 from oracle_ui.api import Detail, validated
 from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.models import Can
+from oracle_ui.datasets.serializers import LabelMerge
 from oracle_ui.insights import serializers
 from oracle_ui.insights.agreement import agreement_in, confirm
 from oracle_ui.insights.breakdown import column_to_split_by
 from oracle_ui.insights.dashboard import Dashboard
 from oracle_ui.insights.decisions import preview_decisions, save_decisions
+from oracle_ui.insights.merges import preview_merge
 from oracle_ui.insights.profiles import profile_of
 from oracle_ui.insights.quality import SpotChecks
 from oracle_ui.insights.why import why
@@ -52,6 +54,16 @@ class LabelProfile(APIView):
         dataset = member_who_can(Can.BROWSE, request, dataset_id).dataset
         label = get_object_or_404(dataset.labels.current(), id=label_id)
         return Response(serializers.ContrastOut(profile_of(dataset, current_labels(dataset), label), many=True).data)
+
+
+class MergePreview(APIView):
+    @extend_schema(request=LabelMerge, responses=serializers.MergePreviewOut)
+    def post(self, request: Request, dataset_id: int, label_id: int) -> Response:
+        """The answers that merging this label `into` another would set aside. Nothing is stored."""
+        member = member_who_can(Can.MANAGE, request, dataset_id)
+        label = get_object_or_404(member.dataset.labels.current(), id=label_id)
+        preview = preview_merge(member, label, **validated(LabelMerge, request.data))
+        return Response(serializers.MergePreviewOut(preview).data)
 
 
 class Quality(APIView):

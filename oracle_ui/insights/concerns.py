@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from learners.intervals import wilson
-from oracle_ui.datasets.models import Column, Label
+from oracle_ui.datasets.models import Column, Label, Origin
 from oracle_ui.insights.quality import SpotChecks
 from oracle_ui.labeling.history import Entry
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
+from oracle_ui.records.deciding import costs_in_effect
 from oracle_ui.records.labels import count_labels, left_to_model
 from oracle_ui.wording import counted, percent
 
@@ -32,16 +33,22 @@ def unsupported_labels(setup: Setup) -> Iterator[Concern]:
     lessons = setup.lessons(setup.answers_in_force())
     if len(lessons) < FEWEST_ANSWERS:
         return
-    for label in setup.current_labels:
+    labels = setup.current_labels
+    unrated = [label for label in labels if not label.known_rate]
+    if len(unrated) <= 1:  # the others' rates fix the last one's
+        return
+    for label in unrated:
         imported = setup.known_column and label.known_as
         if not imported and not any(_supports(setup, answer, label) for answer in lessons):
-            text = f"No answer says of any records that they are usually “{label}”, so it may be given far too seldom."
+            text = f"No answer calls any records usually “{label}”, so it may be given far too seldom."
             yield Concern("unsupported_label", f"{text} State a rule for it, or set its known rate.")
 
 
 def contradicted_rates(checks: SpotChecks) -> Iterator[Concern]:
     labels, total = checks.setup.current_labels, len(checks.truth)
     if total < FEWEST_CHECKS:
+        return
+    if len(set(costs_in_effect(labels))) > 1:  # then the rates are meant to differ
         return
     array = checks.labels.array
     modelled = array["model"][left_to_model(array)]
@@ -81,4 +88,7 @@ def _supports(setup: Setup, answer: Answer, label: Label) -> bool:
     low, high = answer.bounds
     if setup.labels[answer.label_id] == label:
         return low >= 0.5
-    return len(setup.current_labels) == 2 and high <= 0.5
+    # What an answer denies to one of the first two labels is the other's, whatever has been added since.
+    first_labels = [one for one in setup.current_labels if one.origin == Origin.FIRST]
+    pair = first_labels if len(first_labels) == 2 else setup.current_labels
+    return len(pair) == 2 and {label, setup.labels[answer.label_id]} == set(pair) and high <= 0.5

@@ -23,8 +23,10 @@ def reasons(setup: Setup, row: int) -> dict[str, Any]:
     if (learner := _learner(setup, lessons)) is None or (position := setup.pool.position(row)) is None:
         return {}
     explanation = learner.explain(position)
+    [chances] = learner.predict_proba(setup.pool.frame(setup.used_columns).iloc[[position]])
     return {
         str(label.id): {
+            "chance": float(chances[at]),
             "answers": [
                 [answer.id, float(push[at])] for answer, push in zip(lessons, explanation.answers, strict=True)
             ],
@@ -70,6 +72,8 @@ def _contradicted(setup: Setup, labels: Labels, rules: list[Answer]) -> list[lis
     for answer in rules:
         covered = entries["label"][known[answer.rule.matches(frame)]]
         hits, (low, high) = int((covered == setup.labels[answer.label_id].position).sum()), answer.bounds
+        if setup.has_widened(answer):
+            high = 1
         if (seen := wilson(hits, len(covered), SURE)) and (seen.high < low or seen.low > high):
             found.append([answer.id, hits, len(covered)])
     return found

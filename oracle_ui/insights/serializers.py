@@ -139,7 +139,18 @@ class Decisions(serializers.Serializer):
     confidence_floor = Number(0, 1, required=False)
 
 
+class MergePreviewOut(serializers.Serializer):
+    answers = serializers.IntegerField(help_text="How many count now.")
+    set_aside = AnswerOut(many=True, help_text="Those that would no longer count.")
+    drops_known_rate = serializers.BooleanField(help_text="Only one of the two has a rate, so their sum is unknown.")
+
+
+class MergeChoice(serializers.Serializer):
+    into = serializers.IntegerField(help_text="The id of the label that remains.")
+
+
 class ShiftOut(serializers.Serializer):
     label = serializers.CharField(allow_null=True, help_text="Null for undetermined.")  # type: ignore[assignment]
     now = serializers.IntegerField()
     then = serializers.IntegerField()
+    note = serializers.CharField(help_text="Why its known rate isn't met, or its cost has no effect.")

@@ -5,6 +5,7 @@ from oracle_ui.insights import api, views
 pages = [
     path("", views.overview, name="overview"),
     path("labels/<int:label_id>/profile/", views.label_profile, name="label-profile"),
+    path("labels/<int:label_id>/merge/", views.merge, name="merge-label"),
     path("quality/", views.quality, name="quality"),
     path("quality/ignore/", views.ignore_column, name="ignore-column"),
     path("decisions/", views.decisions, name="decisions"),
@@ -15,6 +16,7 @@ pages = [
 
 calls = [
     path("labels/<int:label_id>/profile/", api.LabelProfile.as_view(), name="api-label-profile"),
+    path("labels/<int:label_id>/merge/preview/", api.MergePreview.as_view(), name="api-merge-preview"),
     path("quality/", api.Quality.as_view(), name="api-quality"),
     path("dashboard/", api.DashboardView.as_view(), name="api-dashboard"),
     path("decisions/", api.DecisionsView.as_view(), name="api-decisions"),

@@ -9,18 +9,22 @@ from oracle_ui.accounts.authentication import signed_in
 from oracle_ui.api import Number, validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.columns import update_columns
-from oracle_ui.datasets.models import Can, Membership, Use
+from oracle_ui.datasets.labels import merge_label
+from oracle_ui.datasets.models import Can, Dataset, Label, Membership, Use
 from oracle_ui.datasets.serializers import ColumnChange
+from oracle_ui.errors import Conflict
 from oracle_ui.insights.agreement import agreement_in, confirm
 from oracle_ui.insights.breakdown import SPLITTABLE, column_to_split_by
 from oracle_ui.insights.dashboard import Dashboard
-from oracle_ui.insights.decisions import preview_decisions, save_decisions
+from oracle_ui.insights.decisions import notes_on, preview_decisions, save_decisions
 from oracle_ui.insights.findings import trouble_with
+from oracle_ui.insights.merges import preview_merge
 from oracle_ui.insights.plots import bars_of
 from oracle_ui.insights.profiles import profile_of
-from oracle_ui.insights.serializers import ByColumn, Decisions
+from oracle_ui.insights.serializers import ByColumn, Decisions, MergeChoice
 from oracle_ui.insights.why import why
 from oracle_ui.labeling.answering import set_withdrawn
+from oracle_ui.labeling.setup import Setup
 from oracle_ui.pages import showing_refusals
 from oracle_ui.records.labels import current_labels
 from oracle_ui.records.summary import summary_of
@@ -58,6 +62,20 @@ def label_profile(request: HttpRequest, member: Membership, label_id: int) -> Ht
     label, labels = get_object_or_404(member.dataset.labels.current(), id=label_id), current_labels(member.dataset)
     contrasts = profile_of(member.dataset, labels, label)
     return render_for(request, member, "insights/profile.html", label=label, labels=labels, contrasts=contrasts)
+
+
+@dataset_page(Can.MANAGE)
+def merge(request: HttpRequest, member: Membership, label_id: int) -> HttpResponse:
+    label = get_object_or_404(member.dataset.labels, id=label_id)
+    with showing_refusals(request):
+        if label.merged_into:
+            raise Conflict(f"“{label}” is already part of “{label.merged_into}”.")
+        into = validated(MergeChoice, request.POST or request.GET)["into"]
+        if request.method != "POST":
+            return render_for(request, member, "insights/merge.html", preview=preview_merge(member, label, into))
+        target = merge_label(member, label, into)
+        messages.success(request, f"“{label}” is now part of “{target}”.")
+    return redirect("labels", member.dataset_id)
 
 
 @dataset_page(Can.MANAGE)
@@ -134,7 +152,16 @@ def decisions(request: HttpRequest, member: Membership) -> HttpResponse:
                 messages.success(request, "Saved. The labels follow in a moment.")
                 return redirect("overview", dataset.id)
             shifts = preview_decisions(dataset, **fields)
-    return render_for(request, member, "insights/decisions.html", rows=rows, floor=floor, shifts=shifts)
+    notes = _present_notes(dataset) if request.method != "POST" else {}
+    return render_for(request, member, "insights/decisions.html", rows=rows, floor=floor, shifts=shifts, notes=notes)
+
+
+def _present_notes(dataset: Dataset) -> dict[Label, str]:
+    summary = summary_of(dataset)
+    if not (summary.is_current and summary.has_labels):
+        return {}
+    counts = {share.label: share.count for share in summary.shares}
+    return notes_on(Setup(dataset), counts, dataset.confidence_floor)
 
 
 def _as_percent(share: float | None) -> str:

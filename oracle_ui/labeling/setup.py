@@ -1,24 +1,31 @@
 """Reading stored questions and answers under a dataset's present columns and labels."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 
 import pandas as pd
 import pyarrow as pa
 
 from learners.rules import Rule, RuleError, Term, check, describe
+from learners.rules.conditions import Mask
 from learners.rules.lexicon import FixedVocabulary
 from learners.tables import typed_frame
+from oracle_ui.datasets.labels import absorb
 from oracle_ui.datasets.models import Column, Dataset, Label, Use
-from oracle_ui.datasets.store import Pool
+from oracle_ui.datasets.store import Pool, sample_positions
 from oracle_ui.labeling.models import Answer, Subject, rows_of
+
+SAME_RECORDS = 0.8  # the share of their records that two rules must have in common to count as one
 
 
 class Setup:
     """Loads each part once, when it is first needed."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self._flaws = dataset, dict[Rule, str]()
+        self.dataset = dataset
+        self._flaws: dict[Rule, str] = {}
+        self._matches: dict[Rule, Mask] = {}
 
     @cached_property
     def pool(self) -> Pool:
@@ -96,13 +103,25 @@ class Setup:
                 self._flaws[rule] = "One of its columns was changed or is no longer used."
         return self._flaws[rule]
 
+    def has_widened(self, answer: Answer) -> bool:
+        """Say whether a merge has made an answer's share only a floor for the label that it counts for."""
+        label = self.labels[answer.label_id]
+        return label.id != answer.label_id or answer.seen_revision < label.widened_at
+
     def suspension(self, answer: Answer) -> str:
         """Say why an answer is set aside. It counts again by itself once the cause is gone."""
-        # After a merge, a share is only a floor for the wider label. A high one still says much; a low one misleads.
-        label = self.labels[answer.label_id]
-        if (label.id != answer.label_id or answer.revision < label.widened_at) and answer.bounds[0] < 0.5:
+        # A high floor still says much; a low one misleads.
+        if self.has_widened(answer) and answer.bounds[0] < 0.5:
             return "Its label was merged with another, so the share may now be higher."
         return self.flaw(answer)
+
+    def after_merging(self, label: Label, into: Label) -> "Setup":
+        """Return the setup as it would be. Nothing is stored."""
+        target = copy(into)
+        absorb(target, label, revision=self.dataset.revision + 1)
+        merged = Setup(self.dataset)
+        merged.labels = {key: target if one in (label, into) else one for key, one in self.labels.items()}
+        return merged
 
     def answers_in_force(self) -> list[Answer]:
         return [answer for answer in self.dataset.answers.counted() if not self.suspension(answer)]
@@ -111,6 +130,28 @@ class Setup:
         """Leave out all that was said about spot-checked records, by anyone: the model must never have seen them."""
         checked = set(rows_of(self.dataset.answers.checks()))
         return [answer for answer in answers if answer.row not in checked]
+
+    def record_labels(self, answers: Iterable[Answer]) -> dict[int, Label | None]:
+        """Return the label that experts gave each record, by row, or None where they disagree about it."""
+        latest = {(one.row, one.expert_id): self.labels[one.label_id] for one in answers if one.row is not None}
+        given: dict[int, Label | None] = {}
+        for (row, _), label in latest.items():
+            given[row] = label if given.get(row, label) == label else None
+        return given
+
+    def cover_the_same(self, one: Rule, other: Rule) -> bool:
+        """Say whether two usable rules are about nearly the same records, however they are worded."""
+        if one == other:
+            return True
+        these = self._sampled_matches(one)
+        those = self._sampled_matches(other)
+        return bool(these.any()) and (these & those).sum() >= SAME_RECORDS * (these | those).sum()
+
+    def _sampled_matches(self, rule: Rule) -> Mask:
+        if rule not in self._matches:
+            matches = self.pool.matches(rule, self.dataset)
+            self._matches[rule] = matches[sample_positions(len(matches))]
+        return self._matches[rule]
 
     def covering(self, row: int, answers: Iterable[Answer]) -> list[Answer]:
         """Return the answers that are about a record, alone or in a group."""

@@ -8,6 +8,8 @@ from cachetools import LRUCache
 import learners
 from learners import Learner
 from learners.tables import Kind
+from oracle_ui.datasets.labels import catch_all_of
+from oracle_ui.datasets.models import Origin
 from oracle_ui.labeling.models import Answer, Subject
 from oracle_ui.labeling.setup import Setup
 
@@ -23,7 +25,8 @@ def taught_learner(setup: Setup, answers: Iterable[Answer]) -> Learner:
     for answer in answers:
         question = as_question(setup, answer)
         weight = GUESS_WEIGHT if answer.is_guess else 1
-        learner.tell(question, learners.Answer(question.label, answer.share), weight, answer.expert_id)
+        said = learners.Answer(question.label, answer.share)
+        learner.tell(question, said, weight, answer.expert_id, volunteered=answer.question_id is None)
     return learner
 
 
@@ -38,7 +41,9 @@ def _blank_learner(setup: Setup) -> Learner:
     columns, known = setup.used_columns, setup.known_column
     formats = [column.stored_format for column in columns], known and known.stored_format
     labels = {str(label.id): label.known_as for label in setup.current_labels}
-    key = (setup.pool.version, setup.dataset.strategy, json.dumps([formats, labels]))
+    added = [str(label.id) for label in setup.current_labels if label.origin != Origin.FIRST]
+    catch_all = catch_all_of(setup.current_labels)
+    key = (setup.pool.version, setup.dataset.strategy, catch_all, json.dumps([formats, labels, added]))
     if key not in _learners:
         _learners[key] = Learner(
             setup.pool.frame(columns),
@@ -46,6 +51,8 @@ def _blank_learner(setup: Setup) -> Learner:
             known=setup.known_labels(setup.pool),
             strategy=setup.dataset.strategy,
             text=[column.name for column in columns if column.kind == Kind.TEXT],
+            catch_all=str(catch_all.id) if catch_all else False,
+            added=added,
         )
     _learners[key].forget()
     return _learners[key]

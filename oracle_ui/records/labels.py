@@ -61,6 +61,9 @@ def current_labels(dataset: Dataset) -> Labels:
     for label in dataset.labels.exclude(merged_into=None):
         merged[label.position] = setup.labels[label.id].position
     array["label"], array["model"] = merged[array["label"]], merged[array["model"]]
+    vouched = array["source"] == Source.EXPERT.value  # some may have been taken back or disputed since
+    for field, nothing in (("label", NO_LABEL), ("source", Source.NONE), ("confidence", 0)):
+        array[field][vouched] = nothing
     mark_expert_labels(array, setup, dataset.answers.counted().exclude(row=None))
     array[[row for segment in setup.pool.segments for row in segment.erased]] = blank(1)
     return Labels(array, by_position)
@@ -88,10 +91,10 @@ def mark(array: np.ndarray, rows: np.ndarray | int, positions: np.ndarray | int,
 
 
 def mark_expert_labels(array: np.ndarray, setup: Setup, answers: Iterable[Answer]) -> None:
-    """Answers come oldest first, so the latest word on a record wins."""
-    for answer in answers:
-        if answer.row is not None and answer.row < len(array):
-            mark(array, answer.row, setup.labels[answer.label_id].position, Source.EXPERT)
+    """A record on which experts disagree keeps the label that it would have without them."""
+    for row, label in setup.record_labels(answers).items():
+        if label is not None and row < len(array):
+            mark(array, row, label.position, Source.EXPERT)
 
 
 def left_to_model(array: np.ndarray) -> np.ndarray:

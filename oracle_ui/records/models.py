@@ -5,6 +5,8 @@ from django.db import models
 
 from oracle_ui.datasets.models import Dataset, Label
 
+METHOD = 2  # rises with each release in which the same answers give other labels
+
 
 class Source(models.IntegerChoices):
     """Where a record's label comes from. The highest that exists wins."""
@@ -30,6 +32,7 @@ class Snapshot(models.Model):
     version = models.UUIDField(default=uuid.uuid4, help_text="Keys caches, which an id reused after a restore can't.")
     created = models.DateTimeField(auto_now_add=True)
     revision = models.PositiveIntegerField()
+    method = models.PositiveSmallIntegerField(help_text="The METHOD that gave these labels.")
     end_row = models.PositiveIntegerField()
     array = models.BinaryField(help_text="An entry for each row, laid out as labels.ENTRY.")
     model = models.BinaryField(help_text="As learners.Model writes it, with label ids. Empty before any evidence.")
@@ -39,6 +42,7 @@ class Snapshot(models.Model):
     counts = models.JSONField(help_text="Records by label position.")
     changed = models.PositiveIntegerField(help_text="Records whose label differs from the snapshot before.")
     confidences = models.JSONField(help_text="The records that the model decides, by twentieths of confidence.")
+    unsupported = models.JSONField(default=list, help_text="Ids of the labels that no answer supports.")
     expert_weights = models.JSONField(default=dict, help_text="By user id.")
     surprising_answers = models.JSONField(default=list, help_text="Ids of answers that the others contradict.")
 

@@ -22,7 +22,7 @@ from oracle_ui.records.labels import (
     newest_array,
     resized,
 )
-from oracle_ui.records.models import Snapshot, Source
+from oracle_ui.records.models import METHOD, Snapshot, Source
 
 CHUNK = 100_000  # bounds memory, which is records × labels
 
@@ -36,7 +36,7 @@ def relabel(job: Job) -> None:
     # After a pass that died halfway, only the index itself knows what it holds.
     indexed = before if snapshot is None or snapshot.is_indexed else read_index(dataset)
     if not (snapshot and snapshot.reflects(dataset)):
-        only_new_rows = snapshot is not None and snapshot.revision == dataset.revision
+        only_new_rows = snapshot is not None and (snapshot.revision, snapshot.method) == (dataset.revision, METHOD)
         snapshot, array = take_snapshot(dataset, array if only_new_rows else array[:0])
         snapshot.changed = int((array["label"] != before["label"]).sum())
         with job.step(0):
@@ -54,11 +54,15 @@ def current_array(dataset: Dataset) -> np.ndarray:
 
 
 def differences_from_rebuild(dataset: Dataset) -> int | None:
-    """Count the rows on which the index differs from labels worked out afresh. None if it is being written."""
-    snapshot = dataset.snapshots.newest()
+    """Count the rows on which the index differs from labels worked out afresh. None if it is being written.
+
+    Labels that an earlier version's method gave can't be worked out again, so the stored ones stand in for them.
+    """
+    snapshot, stored = newest_array(dataset)
     if not (snapshot and snapshot.is_indexed and snapshot.reflects(dataset)):
         return None
-    indexed, rebuilt = read_index(dataset), take_snapshot(dataset, blank(0))[1]
+    indexed = read_index(dataset)
+    rebuilt = take_snapshot(dataset, blank(0))[1] if snapshot.method == METHOD else stored
     if Dataset.objects.get(id=dataset.id).revision != dataset.revision:
         return None
     return int(((indexed["label"] != rebuilt["label"]) | (indexed["source"] != rebuilt["source"])).sum())
@@ -71,11 +75,13 @@ def take_snapshot(dataset: Dataset, kept: np.ndarray) -> tuple[Snapshot, np.ndar
     setup.pool = Pool.of(dataset, end=dataset.learned_rows)
     answers = setup.answers_in_force()
     lessons, unlabeled = setup.lessons(answers), Pool.of(dataset, start=len(kept))
-    snapshot = Snapshot(dataset=dataset, revision=dataset.revision, end_row=dataset.next_row, answers=len(lessons))
+    snapshot = Snapshot(
+        dataset=dataset, revision=dataset.revision, method=METHOD, end_row=dataset.next_row, answers=len(lessons)
+    )
     array = resized(kept, dataset.next_row)
     if setup.can_learn and (learner := taught_learner(setup, lessons)).has_evidence:
-        frame = setup.pool.frame(setup.used_columns)
-        decision = Decision.of(setup.current_labels, dataset.confidence_floor, frame, learner.predict_proba)
+        snapshot.unsupported = [int(label_id) for label_id in learner.unsupported]
+        decision = Decision.of(setup, dataset.confidence_floor, learner.predict_proba, snapshot.unsupported)
         _mark_model_labels(array, unlabeled, setup, learner, decision)
         snapshot.model = decision.built_into(learner.model()).to_bytes()
         _review(snapshot, learner, lessons)

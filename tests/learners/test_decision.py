@@ -36,3 +36,12 @@ def test_intervals_cover_about_95_percent(checks):
 
 def test_labels_have_settled_only_after_enough_quiet_answers():
     assert [has_settled(changes) for changes in ([0] * 10, [0] * 39 + [0.3], [0.3] * 30 + [0] * 10)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("floor", [0, 0.4, 0.6, 0.9])
+@pytest.mark.parametrize("labels", [2, 4])
+def test_a_cost_only_wins_records_for_its_label_whatever_the_floor(labels, floor):
+    probabilities = np.random.default_rng(0).dirichlet(np.full(labels, 0.5), 5000)
+    plain, _ = decide(probabilities, floor=floor)
+    costly, _ = decide(probabilities, [5] + [1] * (labels - 1), floor)
+    assert set(costly[costly != plain]) == {0}

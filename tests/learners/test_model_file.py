@@ -40,8 +40,8 @@ def test_a_saved_model_predicts_as_its_learner(learner, patients, tmp_path):
 
 def test_the_decision_rule_and_new_names_are_kept(learner, patients):
     pool, chances = patients[0], learner.predict_proba(patients[0])
-    model = learner.model().with_decision({"ill": 50}, 0.5).with_labels({"ill": "sick"})
-    expected = np.where(chances[:, 0] >= 0.5, "sick", np.where(chances[:, 0] * 50 > chances[:, 1], None, "well"))
+    model = learner.model().with_decision({"ill": 3}, 0.9).with_labels({"ill": "sick"})
+    expected = np.where(chances[:, 0] >= 0.75, "sick", np.where(chances[:, 1] >= 0.9, "well", None))
     assert set(expected) == {"sick", "well", None}
     assert list(Model.from_bytes(model.to_bytes()).predict(pool)) == list(expected)
 

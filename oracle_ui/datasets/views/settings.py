@@ -10,7 +10,7 @@ from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.columns import update_columns
 from oracle_ui.datasets.dictionary import apply_dictionary
 from oracle_ui.datasets.models import Can, Membership
-from oracle_ui.datasets.serializers import LabelMerge, NewFile, NewLabel, Settings
+from oracle_ui.datasets.serializers import NewFile, NewLabel, Settings
 from oracle_ui.datasets.views import column_form
 from oracle_ui.pages import showing_refusals
 
@@ -47,7 +47,7 @@ def label_list(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         with showing_refusals(request):
             label = labels.add_label(member, **validated(NewLabel, request.POST))
-            messages.success(request, f"Added “{label}”. Experts will be asked about it from now on.")
+            messages.success(request, f"Added “{label}”. No record gets it until an answer speaks for it.")
         return redirect("labels", member.dataset_id)
     return render_for(request, member, "datasets/labels.html", labels=member.dataset.labels.current())
 
@@ -57,12 +57,8 @@ def label_list(request: HttpRequest, member: Membership) -> HttpResponse:
 def change_label(request: HttpRequest, member: Membership, label_id: int) -> HttpResponse:
     label = get_object_or_404(member.dataset.labels.current(), id=label_id)
     with showing_refusals(request):
-        if "into" in request.POST:
-            labels.merge_label(member, label, **validated(LabelMerge, request.POST))
-            messages.success(request, f"“{label}” is now part of “{request.POST['into']}”.")
-        else:
-            labels.update_label(member, label, **validated(NewLabel, request.POST))
-            messages.success(request, f"Saved “{label}”.")
+        labels.update_label(member, label, **validated(NewLabel, request.POST))
+        messages.success(request, f"Saved “{label}”.")
     return redirect("labels", member.dataset_id)
 
 
