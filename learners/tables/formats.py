@@ -44,8 +44,10 @@ class ColumnFormat:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
+        """Entries that aren't a format's are for whoever stored it."""
+        own = {name: value for name, value in stored.items() if name in cls.__dataclass_fields__}
         fields: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+            name: tuple(value) if isinstance(value, list) else value for name, value in own.items()
         }
         fields["kind"] = Kind(stored["kind"])
         fields["readings"] = tuple(Reading(**reading) for reading in stored.get("readings", ()))

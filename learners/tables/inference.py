@@ -9,7 +9,7 @@ from learners.tables import numbers, scales
 from learners.tables.errors import quoted
 from learners.tables.formats import AS_TEXT, ColumnFormat, Reading
 from learners.tables.kinds import Kind, kind_of_words, names_a_date, numbers_are_ids
-from learners.tables.values import ALWAYS_MISSING, NO_QUANTITY, NOTATIONS, PROBABLY_MISSING, Values
+from learners.tables.values import ALWAYS_MISSING, NO_QUANTITY, NOTATIONS, PROBABLY_MISSING, Values, missing_words
 
 _SAMPLE = 200
 _MOST_STRAYS = 10
@@ -108,7 +108,7 @@ def _with_strays(column: ColumnFormat, strays: list[str]) -> ColumnFormat:
 
 
 def _worded(values: Values, kind: Kind) -> ColumnFormat:
-    codes = ALWAYS_MISSING | PROBABLY_MISSING if kind == Kind.ORDERED else ALWAYS_MISSING
+    codes = missing_words(kind)
     column = ColumnFormat(values.name, kind, missing_codes=values.spellings_of(codes))
     if kind in (Kind.TEXT, Kind.ID):
         return column

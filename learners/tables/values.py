@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.tables import dates, numbers
-from learners.tables.errors import TableError, quoted
+from learners.tables.errors import CellError, TableError, quoted
 from learners.tables.formats import Reading
 from learners.tables.kinds import Kind
 from learners.tables.limits import MAX_LEVELS
@@ -29,6 +29,13 @@ NO_QUANTITY = (
     | {"inf", "-inf", "infinity", "-infinity"}
     | {"none", "nat", "nd", "n.d.", "k.a.", "0000-00-00", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#nv"}
 )
+
+
+def missing_words(kind: Kind) -> frozenset[str]:
+    """Return what means missing in a column of this kind without being declared, in lower case."""
+    if kind in NOTATIONS:
+        return NO_QUANTITY
+    return ALWAYS_MISSING | PROBABLY_MISSING if kind == Kind.ORDERED else ALWAYS_MISSING
 
 
 def level_key(text: str) -> str:
@@ -123,8 +130,8 @@ class Values:
     def require_fit(self, kind: Kind, parsed: np.ndarray) -> None:
         """Refuse the first record whose text wasn't parsed."""
         if len(misfits := np.flatnonzero(np.isnan(parsed))):
-            record = int(np.argmax(self.positions == self.places[misfits[0]])) + 1
-            raise TableError(
-                f"Record {record:,} has {quoted(self.texts[misfits[0]].as_py())} in column {quoted(self.name)}, which "
-                f"is not a {kind} as this column writes them. Correct the cell, or declare that it means missing."
+            raise CellError(
+                int(np.argmax(self.positions == self.places[misfits[0]])),
+                f"{quoted(self.texts[misfits[0]].as_py())} in column {quoted(self.name)}, which is not a {kind} as "
+                "this column writes them. Correct the cell, or declare that it means missing.",
             )

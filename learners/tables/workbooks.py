@@ -20,7 +20,7 @@ _TOO_LARGE = "The sheet is too large, or has cells far outside its table. Save t
 
 
 def read_workbook(data: bytes, sheet: str | None, notes: list[str]) -> tuple[pa.Table, list[str]]:
-    """Return a sheet's table and the names of all sheets."""
+    """Return a sheet's table and the names of all sheets, that one first."""
     if data.startswith(b"PK"):
         limits.check_size(size=_unpacked_size(data))
     summary, _, text = _dump(data, sheet).partition(b"\n")
@@ -29,7 +29,8 @@ def read_workbook(data: bytes, sheet: str | None, notes: list[str]) -> tuple[pa.
         raise TableError(f"There is no sheet {quoted(sheet or '')}, only {', '.join(map(quoted, book['sheets']))}.")
     if sheet is None and len(book["sheets"]) > 1:
         notes.append(f"The workbook has {len(book['sheets'])} sheets, and {quoted(book['sheet'])} was read.")
-    return read_separated(text, ",", notes), book["sheets"]
+    others = [name for name in book["sheets"] if name != book["sheet"]]
+    return read_separated(text, ",", notes), [book["sheet"], *others]
 
 
 def _unpacked_size(data: bytes) -> int:

@@ -11,7 +11,7 @@ from learners.tables import Kind, typed_frame
 from learners.tables.limits import check_size
 from learners.tables.values import level_key
 from oracle_ui.datasets.changes import locked, log, setup_changed
-from oracle_ui.datasets.columns import LISTED_KINDS
+from oracle_ui.datasets.declarations import LISTED_KINDS, store_format
 from oracle_ui.datasets.importing import read_upload, write_records, write_segments
 from oracle_ui.datasets.labels import match_known_labels
 from oracle_ui.datasets.models import Column, Dataset, Membership, Upload, Use
@@ -117,7 +117,7 @@ def _take_in(column: Column, table: pa.Table) -> bool:
         return False
     if column.kind == Kind.ORDERED:
         raise InvalidInput(f"“{column}” has no place for “{new[0]}” in its order. Add that value to the column first.")
-    column.stored_format = replace(format, levels=(*format.levels, *new)).to_dict()
+    store_format(column, replace(format, levels=(*format.levels, *new)))
     return column.use == Use.USED
 
 

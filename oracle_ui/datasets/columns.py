@@ -1,26 +1,32 @@
 """Correcting and describing columns, in the preview and at any time after."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from learners.tables import ColumnFormat, Kind, as_kind, typed_frame
-from learners.tables.values import among, level_key
+from learners.tables import ColumnFormat, Kind, Reading, typed_frame
+from learners.tables.errors import CellError
+from learners.tables.formats import AS_TEXT
+from learners.tables.values import level_key
+from oracle_ui.datasets import declarations
 from oracle_ui.datasets.changes import locked, log, setup_changed
+from oracle_ui.datasets.declarations import LISTED_KINDS, Declared, store_format
+from oracle_ui.datasets.differences import column_differences
 from oracle_ui.datasets.labels import match_known_labels
-from oracle_ui.datasets.models import Column, Dataset, Membership, Use
+from oracle_ui.datasets.models import Column, Dataset, Membership, Upload, Use
 from oracle_ui.datasets.profiles import extended, profile_of, reaches_an_end
 from oracle_ui.datasets.store import Pool
-from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.errors import REFUSALS, Conflict, InvalidInput
 
 Change = Mapping[str, Any]  # as serializers.ColumnChange validates it
 
 DEFAULT_USE = {Kind.TEXT: Use.IGNORED, Kind.ID: Use.PRIVATE}
-LISTED_KINDS = (Kind.CATEGORY, Kind.ORDERED)
 EDITABLE = ["use", "stored_format", "profile", "title", "unit", "value_names"]
 CHANGED_MEANWHILE = "The columns were changed meanwhile, so nothing was saved. Make your change again."
 
@@ -34,21 +40,28 @@ def new_column(dataset: Dataset, position: int, text: pa.Table, format: ColumnFo
 def set_format(column: Column, format: ColumnFormat, text: pa.Table) -> None:
     """Take a format if every cell fits it. An ambiguous column has no profile until its reading is chosen."""
     column.profile = {} if format.readings else profile_of(typed_frame(text, [format])[column.name], format.kind)
-    column.stored_format = format.to_dict()
+    store_format(column, format)
 
 
 def update_columns(member: Membership, changes: Sequence[Change]) -> None:
     changed = changed_columns(member.dataset, changes)  # reads whole columns, so not under the lock
     if not changed:
         return
-    read_at = member.dataset.setup, member.dataset.next_row
+    read_at = member.dataset.setup, member.dataset.next_row, member.dataset.status
     with locked(member.dataset) as dataset:
-        if read_at != (dataset.setup, dataset.next_row):
+        if read_at != (dataset.setup, dataset.next_row, dataset.status):
             raise Conflict(CHANGED_MEANWHILE)
+        before = dataset.columns.in_bulk()
         Column.objects.bulk_update(changed, EDITABLE, batch_size=50)
         if dataset.is_ready:
             check_columns(dataset)
-            log(member, "changed", f"the columns {', '.join(column.name for column in changed)}")
+            for column in changed:
+                if differences := column_differences(before[column.id], column):
+                    log(member, "changed", f"the column {column.name}: {'; '.join(differences)}")
+        else:  # to be made again if another sheet is read
+            upload = Upload.objects.get(dataset=dataset)
+            upload.column_changes = [*(upload.column_changes or []), *changes]
+            upload.save(update_fields=["column_changes"])
         setup_changed(dataset)
 
 
@@ -59,10 +72,35 @@ def changed_columns(dataset: Dataset, changes: Sequence[Change]) -> list[Column]
         if (column := columns.get(change["name"])) is None:
             raise InvalidInput(f"There is no column “{change['name']}”.")
         before = [getattr(column, field) for field in EDITABLE]
-        _apply(change, column, pool)
+        with _naming_stored_records(dataset, pool):
+            _apply(change, column, pool)
         if before != [getattr(column, field) for field in EDITABLE]:
             changed[column.name] = column
     return list(changed.values())
+
+
+def carried_over(dataset: Dataset, changes: Sequence[Change]) -> tuple[list[Column], list[str]]:
+    """Make changes that were meant for another sheet. Return the columns, unsaved, and a note on each misfit."""
+    columns = {column.name: column for column in dataset.columns.all()}
+    pool = Pool.of(dataset)
+    notes = []
+    for change in changes:
+        try:
+            if change["name"] in columns:
+                _apply(change, columns[change["name"]], pool)
+        except REFUSALS as refusal:
+            notes.append(f"Your change to how “{change['name']}” is read doesn't fit this sheet. {refusal}")
+    return list(columns.values()), notes
+
+
+def readings_after(change: Change, column: Column, pool: Pool) -> tuple[Reading, ...]:
+    """Return the readings that a change would leave to choose from."""
+    trial = deepcopy(column)
+    try:
+        _apply({key: value for key, value in change.items() if key != "reading"}, trial, pool)
+    except REFUSALS:
+        return column.format.readings
+    return trial.format.readings
 
 
 def check_columns(dataset: Dataset) -> None:
@@ -89,67 +127,111 @@ def count_out(column: Column, erased: pa.Table, pool: Pool) -> set[str]:
     column.profile = extended(before, cells, column.kind, sign=-1)
     if reaches_an_end(before, cells, column.kind):
         set_format(column, column.format, pool.text(column))
-    counts = column.profile.get("values", {})
-    gone = {value for value, count in counts.items() if before["values"].get(value) and not count}
-    if not gone or column.use == Use.LABELS:
+    declared = Declared.of(column)
+    if column.kind not in LISTED_KINDS:
+        if gone := _lost_values([*declared.order, *declared.value_names], column, erased, pool):
+            declared.forget(gone)
+            store_format(column, column.format, declared)
         return set()
+    counts = column.profile["values"]
+    gone = {value for value, count in counts.items() if before["values"].get(value) and not count}
+    hidden = [value for value in (*declared.order, *declared.value_names) if value not in counts]
+    if column.use == Use.LABELS or not (forgotten := gone | _lost_values(hidden, column, erased, pool)):
+        return set()
+    declared.forget(forgotten)
     levels = tuple(level for level in column.format.levels if level not in gone)
-    column.stored_format = replace(column.format, levels=levels).to_dict()
+    store_format(column, replace(column.format, levels=levels), declared)
     column.profile["values"] = {value: count for value, count in counts.items() if value not in gone}
-    column.value_names = {value: name for value, name in column.value_names.items() if value not in gone}
     return gone
 
 
+def _lost_values(values: Sequence[str], column: Column, erased: pa.Table, pool: Pool) -> set[str]:
+    """Return those of some values that only erased records had."""
+
+    def keys_in(text: pa.Table) -> set[str]:
+        return {level_key(cell) for cell in pc.unique(text[column.name]).to_pylist()}
+
+    touched = {level_key(value) for value in values} & keys_in(erased) if values else set()
+    lost = touched - keys_in(pool.text(column)) if touched else set()
+    return {value for value in values if level_key(value) in lost}
+
+
+@contextmanager
+def _naming_stored_records(dataset: Dataset, pool: Pool) -> Iterator[None]:
+    """Once records are imported, they go by the numbers that pages and Erase use."""
+    try:
+        yield
+    except CellError as error:
+        if not dataset.is_ready:
+            raise
+        raise InvalidInput(f"Record {pool.rows[error.position]} has {error.fault}") from error
+
+
 def _apply(change: Change, column: Column, pool: Pool) -> None:
-    format, use = column.format, change.get("use", column.use)
-    if reading := change.get("reading"):
-        format = format.choose(reading)
-    kind = format.kind if change.get("kind") in (None, column.kind) else Kind(change["kind"])
-    if use == Use.LABELS and kind not in LISTED_KINDS:
-        kind = Kind.CATEGORY
-    codes = tuple(change.get("missing_codes", format.missing_codes))
-    if kind != format.kind or set(codes) != set(format.missing_codes):
-        format = _reformat(format, kind, codes, pool.text(column)[0])
-    if kind not in LISTED_KINDS:
-        column.value_names = {}
-    elif "values" in change:
-        format, column.value_names = _with_values(format, change["values"])
-    if format != column.format:
-        set_format(column, format, pool.text(column))
-    column.use = use
+    """Change a column, unsaved. A format that is refused leaves the other changes made."""
+    column.use = change.get("use", column.use)
     column.title = change.get("title", column.title)
     column.unit = change.get("unit", column.unit)
+    declared = Declared.of(column)
+    format = _changed_format(change, column, declared, pool)
+    if format == column.format and declared == Declared.of(column):
+        return
+    if format != column.format:
+        set_format(column, format, pool.text(column))
+    store_format(column, format, declared)
 
 
-def _reformat(format: ColumnFormat, kind: Kind, codes: tuple[str, ...], cells: pa.ChunkedArray) -> ColumnFormat:
-    if kind == format.kind and kind not in LISTED_KINDS:
-        return replace(format, missing_codes=codes)
-    # Codes that the reader took for missing in a number, such as NA, may be values of a category.
-    declared = () if set(codes) == set(format.missing_codes) else codes
-    fresh = as_kind(pc.if_else(among(pc.utf8_trim_whitespace(cells), declared), "", cells), format.name, kind)
-    fresh = replace(fresh, missing_codes=tuple(dict.fromkeys([*fresh.missing_codes, *declared])))
+def _changed_format(change: Change, column: Column, declared: Declared, pool: Pool) -> ColumnFormat:
+    """Return the format that a change asks for, and add to `declared` what it declares."""
+    format = column.format
+    codes = _changed_codes(change, format, declared)
+    reading = change.get("reading")
+    if reading in [offered.key for offered in format.readings]:
+        format = declarations.with_reading(format, reading, declared)
+        if reading == AS_TEXT:
+            codes = list(format.missing_codes)
+        else:  # which accepts any stray cells as missing
+            declared.missing_codes += declarations.unusual_codes(format, declared)
+        reading = None
+
+    kind = format.kind if change.get("kind") in (None, column.kind) else Kind(change["kind"])
+    if column.use == Use.LABELS and kind not in LISTED_KINDS:
+        kind = Kind.CATEGORY
+    if change.get("value_names", column.value_names) != column.value_names:
+        declared.value_names = _checked_names(change["value_names"], column, change.get("values", ()))
+    values = change.get("values")
+    if values and kind not in LISTED_KINDS:
+        if format.kind not in LISTED_KINDS:
+            raise InvalidInput(f"“{column}” isn't a category, so it has no values to order or name. Change its kind.")
+        declarations.with_values(format, values, declared)  # for when it is a category again
+
     if kind != format.kind:
-        return fresh
-    kept = [level for level in format.levels if level in set(fresh.levels)]
-    return replace(fresh, levels=tuple(dict.fromkeys([*kept, *fresh.levels])))
+        format = declarations.with_kind(format, kind, declared, pool.text(column))
+    elif set(codes) != set(format.missing_codes):
+        format = declarations.with_missing_codes(format, codes, declared, pool.text(column)[0])
+    if reading:
+        format = declarations.with_reading(format, reading, declared)
+    if values and kind in LISTED_KINDS and (kind != column.kind or tuple(values) != format.levels):
+        format = declarations.with_values(format, values, declared)
+    return format
 
 
-def _with_values(format: ColumnFormat, lines: Sequence[str]) -> tuple[ColumnFormat, dict[str, str]]:
-    """Order and name values from lines such as "2 = moderate". A value that no record has yet may be listed."""
-    levels = {level_key(level): level for level in format.levels}
-    names = dict(_value_and_name(line, levels) for line in lines)
-    unlisted = [level for level in format.levels if level not in names]
-    if names and unlisted and (format.kind == Kind.ORDERED or len(unlisted) == len(levels)):
-        raise InvalidInput(f"The values of “{format.name}” leave out “{unlisted[0]}”. List each value on a line.")
-    return replace(format, levels=(*names, *unlisted)), {value: name for value, name in names.items() if name}
+def _changed_codes(change: Change, format: ColumnFormat, declared: Declared) -> list[str]:
+    codes = list(change.get("missing_codes", format.missing_codes))
+    if set(codes) != set(format.missing_codes):
+        # A list that was edited holds as it stands, but stray cells are in it only until the reading is chosen.
+        strays = declarations.unusual_codes(format, declared) if format.readings else []
+        declared.missing_codes = [code for code in codes if code not in strays]
+    added = change.get("add_missing_codes", ())
+    declared.missing_codes = list(dict.fromkeys([*declared.missing_codes, *added]))
+    return list(dict.fromkeys([*codes, *added]))
 
 
-def _value_and_name(line: str, levels: Mapping[str, str]) -> tuple[str, str]:
-    # A value may itself hold an equals sign, as ">=7" does.
-    cuts = [len(line), *(at for at, character in enumerate(line) if character == "=")]
-    cut = next((at for at in cuts if level_key(line[:at]) in levels), cuts[-1])
-    value = line[:cut].strip()
-    return levels.get(level_key(value), value), line[cut + 1 :].strip()
+def _checked_names(names: Mapping[str, str], column: Column, listed: Sequence[str]) -> dict[str, str]:
+    known = {*column.format.levels, *column.value_names, *listed}
+    if unknown := [value for value in names if value not in known]:
+        raise InvalidInput(f"“{column}” has no value {unknown[0]!r} to name.")
+    return dict(names)
 
 
 def _refuse_repeats(names: list[str], what: str) -> None:

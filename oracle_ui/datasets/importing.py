@@ -12,7 +12,7 @@ from learners.tables import Cells, infer_columns, read_cells
 from oracle_ui import bulk
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import locked, setup_changed
-from oracle_ui.datasets.columns import EDITABLE, changed_columns, check_columns, new_column
+from oracle_ui.datasets.columns import EDITABLE, carried_over, changed_columns, check_columns, new_column
 from oracle_ui.datasets.models import Column, Dataset, Record, Segment, Status, Upload
 from oracle_ui.errors import REFUSALS
 from oracle_ui.jobs import kinds
@@ -29,7 +29,17 @@ def read_file(job: Job) -> None:
         _read(job, job.dataset, job.dataset.upload)
     except REFUSALS as refusal:
         with job.step(1):
-            abandon(job.dataset.id, str(refusal))
+            _give_up_reading(job.dataset.id, str(refusal))
+
+
+def _give_up_reading(dataset_id: int, error: str) -> None:
+    """Go back to the sheet that was previewed before, if there is one."""
+    upload = Upload.objects.filter(dataset_id=dataset_id).first()
+    if upload and upload.sheets and Column.objects.filter(dataset_id=dataset_id).exists():
+        message = f"The sheet “{upload.sheet}” can't be read, so this is still “{upload.sheets[0]}”. {error}"
+        Dataset.objects.filter(id=dataset_id).update(status=Status.PREVIEW, error=message)
+    else:
+        abandon(dataset_id, error)
 
 
 def load_records(job: Job) -> None:
@@ -83,24 +93,27 @@ def write_records(job: Job, segments: Iterable[Segment]) -> None:
 
 
 def _read(job: Job, dataset: Dataset, upload: Upload) -> None:
-    with job.step(0.05):
-        dataset.segments.all().delete()  # of another sheet, or of an attempt that died
-        dataset.columns.all().delete()
+    was_previewed = bool(upload.sheets)  # then its changes to columns were made on another sheet
     cells = read_upload(upload)
     table = cells.table
-    with job.step(0.3):
-        dataset.next_row = 0
     columns = [new_column(dataset, at, table.select([at]), format) for at, format in enumerate(infer_columns(table))]
+    with job.step(0.3):
+        dataset.segments.all().delete()  # of another sheet, or of an attempt that died
+        dataset.columns.all().delete()
+        dataset.next_row = 0
     write_segments(job, dataset, table)
     dataset.rows = dataset.next_row = table.num_rows
-    dataset.notes = cells.notes
     with job.step(1):
         Column.objects.bulk_create(columns)
-    changed = changed_columns(dataset, upload.column_changes or [])
+    if was_previewed:
+        changed, notes = carried_over(dataset, upload.column_changes or [])
+    else:
+        changed, notes = changed_columns(dataset, upload.column_changes or []), []
+    dataset.notes = [*cells.notes, *notes]
     with job.step(1):
-        Column.objects.bulk_update(changed, EDITABLE)
+        Column.objects.bulk_update(changed, EDITABLE, batch_size=50)
         Upload.objects.filter(id=upload.id).update(sheets=cells.sheets)
-        dataset.status = Status.PREVIEW if upload.column_changes is None else Status.IMPORTING
+        dataset.status = Status.PREVIEW if was_previewed or upload.column_changes is None else Status.IMPORTING
         dataset.save(update_fields=["rows", "next_row", "notes", "status"])
         if dataset.status == Status.IMPORTING:
             check_columns(dataset)

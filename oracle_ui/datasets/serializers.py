@@ -27,8 +27,14 @@ class ColumnChange(serializers.Serializer):
     values = serializers.ListField(
         child=serializers.CharField(), required=False, help_text='In their order, each "value" or "value = name".'
     )
+    value_names = serializers.DictField(child=serializers.CharField(), required=False, help_text="All, by value.")
     missing_codes = serializers.ListField(child=serializers.CharField(), max_length=100, required=False)
-    reading = serializers.CharField(allow_blank=True, required=False, help_text="Settles an ambiguous column.")
+    add_missing_codes = serializers.ListField(
+        child=serializers.CharField(), max_length=100, required=False, help_text="Beside those that it has."
+    )
+    reading = serializers.CharField(
+        allow_blank=True, required=False, help_text="Settles an ambiguous column, or corrects it."
+    )
 
 
 class NewFile(serializers.Serializer):
@@ -64,10 +70,17 @@ class NewDataset(NewUpload):
         return list(checker.validated_data)
 
 
+class Prose(serializers.CharField):
+    """Browsers send a line break as two characters, which would pass for a change and count twice to the limit."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(data).replace("\r\n", "\n")
+
+
 class Settings(serializers.Serializer):
     name = serializers.CharField(max_length=200, required=False)
-    description = serializers.CharField(max_length=2000, allow_blank=True, required=False)
-    credit = serializers.CharField(max_length=2000, allow_blank=True, required=False)
+    description = Prose(max_length=2000, allow_blank=True, required=False)
+    credit = Prose(max_length=2000, allow_blank=True, required=False)
     strategy = serializers.CharField(required=False)
     second_opinion_rate = Number(0, 1, required=False)
     check_rate = Number(0, 1, required=False)

@@ -13,6 +13,7 @@ from learners.tables.limits import MAX_BYTES
 from oracle_ui.accounts.models import User
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.columns import Change, check_columns
+from oracle_ui.datasets.differences import setting_difference
 from oracle_ui.datasets.labels import set_first_labels
 from oracle_ui.datasets.models import Dataset, Membership, Role, Status, Upload
 from oracle_ui.errors import Conflict, InvalidInput
@@ -69,10 +70,16 @@ def store_upload(dataset: Dataset, file: File, **options: Any) -> Upload:
     return upload
 
 
-def choose_sheet(member: Membership, sheet: str) -> None:
+def choose_sheet(member: Membership, sheet: str, labels: Labels) -> None:
+    """Have another sheet read. The labels named so far are kept for its preview."""
     with locked(member.dataset) as dataset:
         _leave_preview(dataset, Status.READING)
-        Upload.objects.filter(dataset=dataset).update(sheet=sheet)
+        upload = Upload.objects.get(dataset=dataset)
+        if sheet not in upload.sheets:
+            raise InvalidInput("Choose a sheet from the list.")
+        upload.sheet = sheet
+        upload.save(update_fields=["sheet"])
+        set_first_labels(dataset, labels)
         enqueue(kinds.READ_FILE, dataset.id)
 
 
@@ -87,11 +94,12 @@ def confirm_preview(member: Membership, labels: Labels) -> None:
 def update_settings(member: Membership, settings: Mapping[str, Any]) -> None:
     with locked(member.dataset) as dataset:
         changed = [field for field, value in settings.items() if getattr(dataset, field) != value]
+        differences = [setting_difference(field, getattr(dataset, field), settings[field]) for field in changed]
         for field in changed:
             setattr(dataset, field, settings[field])
         dataset.save(update_fields=changed)
         if changed and dataset.is_ready:
-            log(member, "changed", f"the settings: {', '.join(changed).replace('_', ' ')}")
+            log(member, "changed", f"the settings: {'; '.join(differences)}")
         if "strategy" in changed:
             setup_changed(dataset)
 
@@ -111,4 +119,5 @@ def _leave_preview(dataset: Dataset, status: Status) -> None:
     if dataset.status != Status.PREVIEW:
         raise Conflict("This dataset is past its preview.")
     dataset.status = status
-    dataset.save(update_fields=["status"])
+    dataset.error = ""
+    dataset.save(update_fields=["status", "error"])

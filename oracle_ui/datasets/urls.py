@@ -1,13 +1,13 @@
 from django.urls import include, path
 
 from oracle_ui.datasets import api
-from oracle_ui.datasets.views import importing, people, settings
+from oracle_ui.datasets.views import columns, importing, people, settings
 
 pages = [
     path("import/", importing.import_status, name="import"),
     path("preview/", importing.preview, name="preview"),
     path("settings/", settings.general, name="settings"),
-    path("columns/", settings.columns, name="columns"),
+    path("columns/", columns.columns, name="columns"),
     path("labels/", settings.label_list, name="labels"),
     path("labels/<int:label_id>/", settings.change_label, name="change-label"),
     path("delete/", settings.delete, name="delete-dataset"),

@@ -1,7 +1,7 @@
 from itertools import zip_longest
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from learners.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
@@ -46,18 +46,40 @@ def preview(request: HttpRequest, member: Membership) -> HttpResponse:
         return redirect("import", dataset.id)
     pairs = zip_longest(typed.getlist("label"), typed.getlist("definition"), fillvalue="")
     labels = [{"name": name, "definition": definition} for name, definition in pairs if (name + definition).strip()]
+    later_key = f"labels later in {dataset.id}"
+    sheets = dataset.upload.sheets
     if request.method == "POST":
+        request.session[later_key] = "labels_later" in typed
         with showing_refusals(request):
-            if "sheet" in typed:
-                services.choose_sheet(member, str(typed["sheet"]))
-            else:
-                services.update_settings(member, validated(Settings, typed))
-                update_columns(member, column_form.changes(dataset, typed))
-                services.confirm_preview(member, first_labels(validated(NewLabel, labels, many=True), typed.dict()))
+            _take_preview(member, typed, labels, sheets)
             return redirect("import", dataset.id)
+    else:
+        labels = [{"name": label.name, "definition": label.definition} for label in dataset.labels.all()]
     blanks = [{"name": ""}] * max(2 - len(labels), 0)
-    context = column_form.context(dataset, typed)
-    return render_for(request, member, "datasets/preview.html", labels=[*labels, *blanks], **context)
+    return render_for(
+        request,
+        member,
+        "datasets/preview.html",
+        labels=[*labels, *blanks],
+        labels_later=request.session.get(later_key),
+        description=typed.get("description", dataset.description),
+        sheets=sheets,
+        **column_form.context(dataset, typed),
+    )
+
+
+def _take_preview(member: Membership, typed: QueryDict, labels: list[dict[str, str]], sheets: list[str]) -> None:
+    """Store what was typed, then import the table or go on to another sheet."""
+    sheet = str(typed.get("sheet", ""))
+    is_other_sheet = bool(sheet) and [sheet] != sheets[:1]
+    services.update_settings(member, validated(Settings, typed))
+    if "shown" in typed or not is_other_sheet:
+        update_columns(member, column_form.changes(member.dataset, typed))
+    labels = validated(NewLabel, labels, many=True)
+    if is_other_sheet or "read_sheet" in typed:
+        services.choose_sheet(member, sheet, labels)
+    else:
+        services.confirm_preview(member, first_labels(labels, typed.dict()))
 
 
 def _progress(dataset: Dataset) -> dict[str, Any]:

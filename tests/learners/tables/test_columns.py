@@ -173,7 +173,7 @@ def test_a_declared_code_is_missing_in_any_spelling():
 def test_a_kind_can_be_corrected():
     assert as_kind(table([10, 9, 2]), "x", Kind.ORDERED).levels == ("2", "9", "10")
     assert values(["007"], as_kind(table(["007"])["x"], "x", Kind.NUMBER)) == [7]
-    with pytest.raises(TableError, match="Record 3 has “many” in column “x”"):
+    with pytest.raises(TableError, match="The 3rd record from the top has “many” in column “x”"):
         as_kind(table([1, "", "many"]), "x", Kind.NUMBER)
     with pytest.raises(TableError, match="10,001 different values"):
         as_kind(table(range(10_001)), "x", Kind.CATEGORY)
@@ -186,7 +186,7 @@ def test_later_records_are_read_with_the_stored_format():
     assert values(["2,5", "NA"], inferred([1, 2])) == [2.5, None]
     with pytest.raises(TableError, match="more than one way"):
         values(["03/04/2024"], inferred(["2024-04-13"]))
-    with pytest.raises(TableError, match="Record 2 has “2024-02-30”"):
+    with pytest.raises(TableError, match="The 2nd record from the top has “2024-02-30”"):
         values(["2024-02-03", "2024-02-30"], inferred(["2024-04-13"]))
     with pytest.raises(TableError, match="no column “x”"):
         typed_frame(table([1], "y"), [inferred([1])])

@@ -92,7 +92,7 @@ def test_every_format_gives_the_same_frame(name, tmp_path):
 def test_the_first_sheet_with_a_table_is_read_unless_one_is_chosen():
     book = xlsx(cover=[["Read me"]], first=[["a", "b"], [0.1 + 0.2, True]], second=[["c"], [datetime(2024, 1, 2, 3)]])
     cells = read_cells(book, "t.xlsx")
-    assert (cells.table.to_pylist(), cells.sheets) == ([{"a": "0.3", "b": "TRUE"}], ["cover", "first", "second"])
+    assert (cells.table.to_pylist(), cells.sheets) == ([{"a": "0.3", "b": "TRUE"}], ["first", "cover", "second"])
     assert "“first” was read" in cells.notes[0]
     assert read_cells(book, "t.xlsx", "second").table.to_pylist() == [{"c": "2024-01-02 03:00:00"}]
     with pytest.raises(TableError, match="no sheet “third”"):
