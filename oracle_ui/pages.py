@@ -23,6 +23,15 @@ def showing_refusals(request: HttpRequest) -> Iterator[None]:
             messages.error(request, sentence)
 
 
+def keep_for_next_view(request: HttpRequest, secret: dict[str, str]) -> None:
+    """Have this page show a new secret after a redirect. As the reply to the POST, a reload would make another."""
+    request.session[f"secret at {request.path}"] = secret
+
+
+def take_kept(request: HttpRequest) -> dict[str, str] | None:
+    return request.session.pop(f"secret at {request.path}", None)
+
+
 def with_suggestions(refusal: Exception) -> str:
     suggestions = " or ".join(f"“{word}”" for word in getattr(refusal, "suggestions", ()))
     return f"{refusal} Did you mean {suggestions}?" if suggestions else str(refusal)

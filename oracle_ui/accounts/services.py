@@ -1,7 +1,7 @@
 from axes.utils import reset as lift_lock_out
 from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.urls import reverse
 
 from oracle_ui.accounts.models import ApiToken, OneTimeLink, PasswordLink, User
@@ -38,15 +38,23 @@ def needs_first_admin() -> bool:
 
 def use_up(link: OneTimeLink) -> None:
     """Of two requests with the same link, only one deletes its row."""
-    if not link.delete()[0]:
-        raise Conflict("This link has just been used.")
+    if not type(link)._default_manager.filter(pk=link.pk).delete()[0]:
+        raise Conflict("This link has just been used. If that was you, sign in.")
 
 
 @transaction.atomic
 def create_first_admin(link: PasswordLink, form: "BaseUserCreationForm[User]") -> User:
     use_up(link)
     form.instance.is_admin = True
-    return form.save()
+    return create_account(form)
+
+
+def create_account(form: "BaseUserCreationForm[User]") -> User:
+    try:
+        with transaction.atomic():
+            return form.save()
+    except IntegrityError as error:  # since the form was checked
+        raise Conflict("That username has just been taken. If that was you, sign in.") from error
 
 
 @transaction.atomic

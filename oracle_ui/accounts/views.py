@@ -10,7 +10,7 @@ from oracle_ui.accounts import services
 from oracle_ui.accounts.authentication import signed_in
 from oracle_ui.accounts.forms import NewAccountForm, TokenForm
 from oracle_ui.accounts.models import PasswordLink, User
-from oracle_ui.pages import showing_refusals
+from oracle_ui.pages import keep_for_next_view, showing_refusals, take_kept
 
 
 def sign_in_as(request: HttpRequest, user: User) -> None:
@@ -33,7 +33,7 @@ def password_link(request: HttpRequest, secret: str) -> HttpResponse:
                 sign_in_as(request, services.create_first_admin(link, form))
             else:
                 sign_in_as(request, services.set_password(link, form))
-        return redirect("datasets")
+            return redirect("datasets")
     return render(request, "accounts/password_link.html", {"form": form, "link": link})
 
 
@@ -46,11 +46,14 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, "Your password is changed.")
         return redirect("account")
     token_form = TokenForm(request.POST if "name" in request.POST else None)
-    new_token = services.create_token(user, token_form.cleaned_data["name"]) if token_form.is_valid() else ""
+    if token_form.is_valid():
+        name = token_form.cleaned_data["name"]
+        keep_for_next_view(request, {"name": name, "secret": services.create_token(user, name)})
+        return redirect("account")
     context = {
         "password_form": password_form,
-        "token_form": TokenForm() if new_token else token_form,
-        "new_token": new_token,
+        "token_form": token_form,
+        "new_token": take_kept(request),
         "tokens": user.tokens.order_by("id"),
     }
     return render(request, "accounts/account.html", context)

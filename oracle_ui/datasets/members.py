@@ -6,7 +6,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from oracle_ui.accounts.models import ApiToken, PasswordLink, User
-from oracle_ui.accounts.services import use_up
+from oracle_ui.accounts.services import create_account, use_up
 from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.models import Dataset, Invitation, Membership, Role
 from oracle_ui.errors import InvalidInput
@@ -22,14 +22,19 @@ def invite(member: Membership, role: str) -> str:
 @transaction.atomic
 def join(invitation: Invitation, user: User) -> Membership:
     use_up(invitation)
-    member, _ = invitation.dataset.members.get_or_create(user=user, defaults={"role": invitation.role})
-    log(member, "joined", f"as an {member.role}, invited by {invitation.invited_by}")
-    return member
+    return _admit(invitation, user)
 
 
 @transaction.atomic
 def join_with_new_account(invitation: Invitation, form: "BaseUserCreationForm[User]") -> Membership:
-    return join(invitation, form.save())
+    use_up(invitation)
+    return _admit(invitation, create_account(form))
+
+
+def _admit(invitation: Invitation, user: User) -> Membership:
+    member, _ = invitation.dataset.members.get_or_create(user=user, defaults={"role": invitation.role})
+    log(member, "joined", f"as an {member.role}, invited by {invitation.invited_by}")
+    return member
 
 
 def first_page(member: Membership) -> str:
@@ -38,10 +43,12 @@ def first_page(member: Membership) -> str:
 
 def change_role(member: Membership, other: Membership, role: str) -> None:
     with locked(member.dataset) as dataset:
+        before = other.role
         other.role = role
         other.save()
         _check_admins(dataset)
-        log(member, "changed", f"{other.user} to an {role}")
+        if role != before:
+            log(member, "changed", f"{other.user} from an {before} to an {role}")
 
 
 def remove(member: Membership, other: Membership) -> None:

@@ -2,18 +2,22 @@
 
 const REFRESH_MILLISECONDS = 700;
 
+// The forms that are on their way, each with the button that sent it.
+const sending = new Map();
+
 // data-refresh: while an element has this and an id, it is replaced by its newer self, taken from the address in the
 // attribute or else from this page. Once it is no longer there, the whole page is loaded anew.
 async function refresh(element) {
   const response = await fetch(element.dataset.refresh || location.href);
   if (response.status >= 500) return;
   const newer = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(element.id);
+  if (sending.size) return; // loading the page anew would cut the form off
   if (!newer) location.replace(location.pathname + location.search);
   else if (!newer.isEqualNode(element)) element.replaceWith(newer);
 }
 
 async function keepRefreshing() {
-  const elements = document.hidden ? [] : [...document.querySelectorAll("[data-refresh]")];
+  const elements = document.hidden || sending.size ? [] : [...document.querySelectorAll("[data-refresh]")];
   await Promise.allSettled(elements.map(refresh));
   setTimeout(keepRefreshing, REFRESH_MILLISECONDS);
 }
@@ -22,6 +26,11 @@ setTimeout(keepRefreshing, 200);
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("button");
   if (!button) return;
+  // The second click of a double click may land on the next page, or ask for confirmation again.
+  if (button.type === "submit" && isPosted(button.form) && (event.detail > 1 || sending.has(button.form))) {
+    event.preventDefault();
+    return;
+  }
   const { confirm: question, copy, repeat, print } = button.dataset;
   if (question && !confirm(question)) event.preventDefault();
   if (print !== undefined) window.print();
@@ -40,14 +49,32 @@ document.addEventListener("click", async (event) => {
   }
 });
 
-// data-once: a second click on a slow form, such as an upload, must not send it twice.
-document.addEventListener("submit", (event) => {
+// A field named "method" hides the form's property of that name.
+function isPosted(form) {
+  return form?.getAttribute("method")?.toLowerCase() === "post";
+}
+
+// Every posted form is sent once. On the window, this runs after the scripts that send a form themselves.
+window.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!("once" in form.dataset)) return;
-  if (form.ariaBusy) event.preventDefault();
+  if (event.defaultPrevented || !isPosted(form)) return;
+  if (sending.has(form)) {
+    event.preventDefault();
+    return;
+  }
+  sending.set(form, event.submitter);
   form.ariaBusy = "true";
   event.submitter?.classList.add("working");
 });
-window.addEventListener("pageshow", () => {
-  for (const form of document.querySelectorAll("[data-once]")) form.ariaBusy = null;
-});
+
+function releaseForms() {
+  for (const [form, button] of sending) {
+    form.ariaBusy = null;
+    button?.classList.remove("working");
+  }
+  sending.clear();
+}
+
+// The page is still here, or here again: after the back button, or because the person stopped the loading.
+window.addEventListener("pageshow", (event) => event.persisted && releaseForms());
+window.navigation?.addEventListener("navigateerror", releaseForms);

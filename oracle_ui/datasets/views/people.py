@@ -11,20 +11,24 @@ from oracle_ui.datasets import members
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Invitation, Membership, Role
 from oracle_ui.datasets.serializers import RoleChoice
-from oracle_ui.pages import showing_refusals
+from oracle_ui.pages import keep_for_next_view, showing_refusals, take_kept
 
 
 @dataset_page(Can.MANAGE)
 def people(request: HttpRequest, member: Membership) -> HttpResponse:
-    link = ""
     if request.method == "POST":
         with showing_refusals(request):
-            link = request.build_absolute_uri(members.invite(member, **validated(RoleChoice, request.POST)))
+            role = validated(RoleChoice, request.POST)["role"]
+            link = request.build_absolute_uri(members.invite(member, role))
+            keep_for_next_view(request, {"role": role, "link": link})
+        return redirect("people", member.dataset_id)
+    invited = take_kept(request)
     return render_for(
         request,
         member,
         "datasets/people.html",
-        link=link,
+        invited=invited,
+        chosen_role=invited["role"] if invited else Role.EXPERT,
         roles=Role.choices,
         members=member.dataset.members.select_related("user").order_by("id"),
         invitations=Invitation.objects.unexpired().filter(dataset=member.dataset).order_by("id"),

@@ -17,7 +17,7 @@ def routes(world):
         Route("sign-in", get=ANYONE, post=ANYONE),
         Route("password-link", [password_link(expert.user).split("/")[-2]], get=ANYONE, post=ANYONE),
         Route("join", [invitation], get=ANYONE, post=ANYONE),
-        Route("sign-out", post=SIGNED_IN),
+        Route("sign-out", post=ANYONE),
         Route("account", get=SIGNED_IN, post=SIGNED_IN),
         Route("revoke-token", [ApiToken.objects.get(user=expert.user).id], post=EXPERT),
         Route("datasets", get=SIGNED_IN),
