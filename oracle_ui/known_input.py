@@ -111,7 +111,7 @@ def _check_body(request: Request, call: Schema) -> None:
         first_format = next(iter(call["requestBody"]["content"].values()))
         schema = _resolved(first_format["schema"], _api().components)
     else:  # an empty body is welcome in any format, also where the address otherwise takes a file
-        request.parsers = [parser() for parser in api_settings.DEFAULT_PARSER_CLASSES]  # type: ignore[operator]
+        request.parsers = [parser() for parser in api_settings.DEFAULT_PARSER_CLASSES]
     if not isinstance(request.data, MultiValueDict):
         _check_json(request.data, schema)
     elif "properties" in schema:

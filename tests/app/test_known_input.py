@@ -110,8 +110,8 @@ def test_what_an_analysis_found_can_be_sent_on_as_it_is(admin):
     patterns = analysis("patterns", {"column": "drug", "patterns": ["a"], "min_count": 1})
     for found in (peculiar["records"][0], peculiar["values"][0]["values"][0], patterns["result"]["records"][0]):
         admin.ok("post", f"{team.api}ask-experts/", found)
-    admin.ok("post", f"{team.api}rules/read/", peculiar["entities"][0])
     admin.ok("post", f"{team.api}count-columns/", patterns["settings"])
+    admin.ok("post", f"{team.api}erase/", peculiar["entities"][0] | {"expected": 4})
 
 
 @pytest.mark.parametrize("view", ["", "?label=other&page_size=10&sort=-confidence&show=1&show=2&after=3"])
