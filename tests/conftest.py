@@ -2,12 +2,12 @@
 
 import os
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import django
 import pytest
 
-from tests.support.services import NotInstalled, PostgreSQL, Redis, program
+from tests.support.services import MariaDB, NotInstalled, PostgreSQL, Redis, program
 
 # As in the workers: on small matrices, threads only wait for each other. NumPy reads this when it is first imported.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -65,6 +65,22 @@ def postgresql():
 @pytest.fixture(scope="session")
 def postgresql_url(postgresql):
     return postgresql.new_database()
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with skipping_if_not_installed(), MariaDB() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql", "duckdb", "mariadb"])
+def warehouse(request):
+    """An empty database of each kind that AGQ writes SQL for."""
+    from tests.support.warehouses import Warehouse  # which loads pandas, after the threads were limited
+
+    needs_server = request.param in ("postgresql", "mariadb")
+    with closing(Warehouse(request.param, request.getfixturevalue(request.param) if needs_server else None)) as opened:
+        yield opened
 
 
 @pytest.fixture

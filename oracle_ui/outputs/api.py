@@ -12,7 +12,7 @@ from oracle_ui.datasets.access import member_who_can
 from oracle_ui.datasets.changes import log
 from oracle_ui.datasets.models import Can, Event
 from oracle_ui.labeling.setup import Setup
-from oracle_ui.outputs import handover, serializers
+from oracle_ui.outputs import handover, serializers, sql
 from oracle_ui.outputs.audit import lines_of
 from oracle_ui.outputs.releases import compare_release, frozen, make_release
 from oracle_ui.outputs.rulebook import rulebook
@@ -32,14 +32,23 @@ class Rulebook(APIView):
 
 
 class SqlCase(APIView):
-    @extend_schema(responses={200: serializers.CaseOut, 202: Detail, 409: Detail})
+    @extend_schema(
+        parameters=[serializers.CaseInput],
+        responses={200: serializers.CaseOut, 202: Detail, 409: serializers.CaseRefused},
+    )
     def get(self, request: Request, dataset_id: int) -> Response:
-        """A short decision list that imitates the model, as an SQL CASE."""
+        """A short decision list that imitates the model, as an SQL CASE. 409 if it can't carry every label."""
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        dialect = validated(serializers.CaseInput, request.query_params)["dialect"]
         try:
-            case = handover.sql_case(member_who_can(Can.BROWSE, request, dataset_id).dataset)
-        except handover.BeingWorkedOut as waiting:
+            case = sql.awaited_case(member.dataset)
+        except sql.BeingWorkedOut as waiting:
             return Response({"detail": str(waiting) or "The list is being worked out; ask again."}, 202)
-        return Response(serializers.CaseOut(case).data)
+        if case.refusal:
+            return Response(serializers.CaseRefused({"detail": case.refusal, "labels": case.labels}).data, 409)
+        figures = {name: getattr(case, name) for name in ("rules", "agreement", "records", "labels")}
+        taken = {"sql": sql.take_sql(member, case, dialect), "dialect": dialect, **figures}
+        return Response(serializers.CaseOut(taken).data)
 
 
 class ModelFile(Download):

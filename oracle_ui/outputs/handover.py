@@ -1,34 +1,17 @@
-"""The model for use elsewhere: as a file, as SQL, and applied to records that aren't stored."""
+"""The model for use elsewhere: as a file, and applied to records that aren't stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from learners.rules import Rule
-from learners.rules.sql import Storage, case_expression
 from oracle_ui.datasets.models import Column, Dataset
-from oracle_ui.errors import Conflict, InvalidInput
-from oracle_ui.insights.findings import finding, trouble_with
-from oracle_ui.insights.job_kinds import MINE_FINDING
+from oracle_ui.errors import InvalidInput
 from oracle_ui.labeling.setup import Setup
-from oracle_ui.records.waiting import NO_MODEL, catch_up, settled_model
+from oracle_ui.records.waiting import catch_up, settled_model
 
 if TYPE_CHECKING:
     from learners import Model
-
-
-class BeingWorkedOut(Exception):
-    """The message, if any, says what is holding it up."""
-
-
-@dataclass(frozen=True)
-class Case:
-    sql: str
-    rules: int
-    agreement: float
-    records: int
 
 
 def named_model(setup: Setup) -> "Model":
@@ -50,19 +33,6 @@ def predict(dataset: Dataset, records: Sequence[Mapping[str, Any]]) -> list[dict
         {"label": label, "confidence": label and round(float(confidence), 3)}
         for label, confidence in zip(labels, confidences, strict=True)
     ]
-
-
-def sql_case(dataset: Dataset) -> Case:
-    found = finding(dataset, "oracle_ui.outputs.distilling.decision_lines", kind=MINE_FINDING)
-    if not found.is_current:
-        raise BeingWorkedOut(trouble_with(found, MINE_FINDING))
-    if not (content := found.content):
-        raise Conflict(NO_MODEL)
-    names = dict(dataset.labels.values_list("position", "name"))
-    lines = [(Rule.from_dicts(conditions), names.get(position)) for conditions, position in content["lines"]]
-    storage = {name: Storage(**stored) for name, stored in content["storage"]}
-    sql = case_expression(lines, names.get(content["otherwise"]), storage)
-    return Case(sql, len(lines), content["agreement"], content["records"])
 
 
 def _as_typed(column: Column, value: object) -> str:

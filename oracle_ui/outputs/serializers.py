@@ -1,5 +1,7 @@
 from rest_framework import serializers
 
+from learners.rules.sql import DIALECTS
+from oracle_ui.api import Detail
 from oracle_ui.labeling.serializers import AnswerOut
 
 MOST_PREDICTED = 10_000
@@ -42,8 +44,33 @@ class ComparisonOut(serializers.Serializer):
     next_after = serializers.IntegerField(allow_null=True, help_text="The `after` of the next page.")
 
 
+class CaseInput(serializers.Serializer):
+    dialect = serializers.ChoiceField(list(DIALECTS), default="standard", help_text="MySQL misreads standard SQL.")
+
+
+class CasePageInput(serializers.Serializer):
+    dialect = serializers.ChoiceField(list(DIALECTS), required=False)
+    revision = serializers.IntegerField(min_value=0, required=False, help_text="The dataset's, when the page opened.")
+
+
+class LabelFitOut(serializers.Serializer):
+    label = serializers.CharField(allow_null=True, help_text="Null for undetermined.")  # type: ignore[assignment]
+    records = serializers.IntegerField(help_text="To how many the model gives it.")
+    given = serializers.IntegerField(help_text="To how many the SQL gives it.")
+    recall = serializers.FloatField(allow_null=True, help_text="Against the model.")
+    precision = serializers.FloatField(allow_null=True, help_text="Against the model.")
+    measured_on = serializers.IntegerField(help_text="How many of its records.")
+    held_out = serializers.BooleanField(source="is_held_out", help_text="Whether the SQL was fitted without those.")
+
+
+class CaseRefused(Detail):
+    labels = LabelFitOut(many=True, required=False)
+
+
 class CaseOut(serializers.Serializer):
     sql = serializers.CharField()
+    dialect = serializers.CharField()
+    labels = LabelFitOut(many=True)
     rules = serializers.IntegerField()
     agreement = serializers.FloatField(help_text="The share of records that it labels as the model does.")
     records = serializers.IntegerField()

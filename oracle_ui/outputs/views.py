@@ -1,5 +1,4 @@
 from collections import Counter
-from contextlib import suppress
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -7,15 +6,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from learners.rules.sql import DIALECTS
 from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.errors import Conflict
 from oracle_ui.insights.dashboard import Dashboard
-from oracle_ui.outputs import handover
 from oracle_ui.outputs.audit import lines_of
 from oracle_ui.outputs.releases import compare_release, make_release
-from oracle_ui.outputs.serializers import CompareInput, NewRelease
+from oracle_ui.outputs.serializers import CasePageInput, CompareInput, NewRelease
+from oracle_ui.outputs.sql import BeingWorkedOut, fitted_case, take_sql
 from oracle_ui.pages import showing_refusals
 from oracle_ui.records.selection import Selection
 from oracle_ui.records.serializers import ViewInput, view_of
@@ -38,12 +38,22 @@ def export(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @dataset_page(Can.BROWSE)
 def sql(request: HttpRequest, member: Membership) -> HttpResponse:
-    context: dict[str, Any] = {}
+    asked = {}
+    with showing_refusals(request):
+        asked = validated(CasePageInput, request.GET)
+    dialect = asked.get("dialect")
+    revision = min(asked.get("revision", member.dataset.revision), member.dataset.revision)
+    context: dict[str, Any] = {"dialects": DIALECTS, "dialect": dialect, "revision": revision}
     try:
-        with suppress(Conflict):
-            context["case"] = handover.sql_case(member.dataset)
-    except handover.BeingWorkedOut as waiting:
-        context = {"working": True, "trouble": str(waiting)}
+        case = fitted_case(member.dataset, revision)
+    except BeingWorkedOut as waiting:
+        context |= {"working": True, "trouble": str(waiting)}
+    except Conflict as absence:
+        context["absence"] = str(absence)
+    else:
+        context["case"] = case
+        if dialect and not case.refusal:
+            context["sql"] = take_sql(member, case, dialect)
     return render_for(request, member, "outputs/sql.html", **context)
 
 

@@ -1,5 +1,7 @@
 """How a call whose result will be kept says no."""
 
+from typing import Any
+
 from django.http import HttpResponseBase
 from django.shortcuts import render
 from drf_spectacular.types import OpenApiTypes
@@ -14,7 +16,7 @@ from oracle_ui.records.waiting import Lagging
 RETRY_AFTER = 5  # seconds
 
 NOT_YET = {503: OpenApiResponse(Detail, "The labels don't reflect every earlier answer yet. Ask again.")}
-FILE = {(200, "*/*"): OpenApiTypes.BINARY, **NOT_YET}
+FILE: dict[Any, Any] = {(200, "*/*"): OpenApiTypes.BINARY, **NOT_YET}
 
 
 class Download(APIView):

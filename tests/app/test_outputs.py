@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -25,18 +26,6 @@ def download(team, call):
     response = team.admin.get(team.api + call)
     assert response.status_code == 200
     return response.getvalue()
-
-
-def run_sql(case, table, types):
-    with connection.cursor() as cursor:
-        columns = ", ".join(
-            '"{}" {}'.format(name.replace('"', '""'), kind) for name, kind in zip(table, types, strict=True)
-        )
-        cursor.execute(f"CREATE TEMPORARY TABLE warehouse (n INTEGER, {columns})")
-        rows = table.astype(object).where(table.notna(), None).reset_index().to_numpy().tolist()
-        cursor.executemany(f"INSERT INTO warehouse VALUES ({', '.join(['%s'] * len(rows[0]))})", rows)
-        cursor.execute(f"SELECT {case} FROM warehouse ORDER BY n")
-        return np.array([label for (label,) in cursor.fetchall()])
 
 
 @pytest.fixture
@@ -71,11 +60,13 @@ def test_the_rulebook_lists_the_answers_under_their_labels(labeled):
     assert second.count("\n  - ") == 2
 
 
-def test_running_the_sql_gives_exactly_its_stated_agreement(tricky):
-    case = tricky.worked_out("sql/")
+def test_running_the_sql_gives_exactly_its_stated_agreement_and_counts(tricky, warehouse):
+    case = tricky.worked_out(f"sql/?dialect={warehouse.dialect}")
     assert all(word in case["sql"] for word in ("NULLIF", "ward", "visit"))
-    given = run_sql(case["sql"], tricky.table, ["INTEGER", "TEXT", "DATE"])
-    assert np.mean(given == np.array(tricky.labels())) == case["agreement"] > 0.9
+    warehouse.load(tricky.table, ["INTEGER", "TEXT", "DATE"])
+    given = warehouse.select(case["sql"])
+    assert np.mean(np.array(given) == np.array(tricky.labels())) == case["agreement"] > 0.9
+    assert {fit["label"]: fit["given"] for fit in case["labels"]} == Counter(given)
     assert case["rules"] < 24
 
 

@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL and Redis servers on loopback."""
+"""Throw-away PostgreSQL, MariaDB and Redis servers on loopback."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import psycopg2
+import pymysql
 import redis
 
 
@@ -26,7 +27,8 @@ def free_port():
 
 
 def program(name):
-    debian = os.pathsep.join(map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)))
+    folders = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), "/usr/sbin"]
+    debian = os.pathsep.join(map(str, folders))
     if found := shutil.which(name) or shutil.which(name, path=debian):
         return found
     raise NotInstalled(f"{name} isn't installed")
@@ -103,6 +105,29 @@ class PostgreSQL(Server):
             connection.autocommit = True
             connection.cursor().execute(f"CREATE DATABASE {name}")
         return self.url.removesuffix("postgres") + name
+
+
+class MariaDB(Server):
+    def __init__(self):
+        install, server = program("mariadb-install-db"), program("mariadbd")
+        super().__init__()
+        options = ["--no-defaults", f"--datadir={self.folder / 'data'}", "--innodb-log-file-size=4M"]
+        if os.geteuid() == 0:
+            options.append("--user=root")  # or it refuses to run
+        subprocess.run([install, *options, "--auth-root-authentication-method=normal"], check=True, capture_output=True)
+        address = ["--bind-address=127.0.0.1", f"--port={self.port}", f"--socket={self.folder / 'socket'}"]
+        command = [server, *options, *address, "--character-set-server=utf8mb4"]
+        self.process = Process(command, self.folder / "log", cwd=self.folder)
+
+    def start(self):
+        self.process.start()
+        wait_for(self.connect, despite=[pymysql.OperationalError]).close()
+
+    def stop(self):
+        self.process.stop()
+
+    def connect(self):
+        return pymysql.connect(host="127.0.0.1", port=self.port, user="root", database="test")
 
 
 class Redis(Server):
