@@ -21,6 +21,7 @@ from learners.tables.parquet import read_parquet
 from learners.tables.values import DECIMAL_POINT
 from learners.tables.workbooks import read_workbook
 
+EXPORTED = ["label", "source", "confidence"]  # the columns that an export adds
 _LINES_PER_RECORD = 10  # a generous allowance for line breaks inside cells
 
 
@@ -58,11 +59,19 @@ def read_cells(data: bytes, filename: str, sheet: str | None = None) -> Cells:
     else:
         table = read_delimited(data, notes)
     table = _named(table, notes)
+    if _is_an_export(table):
+        # Its cells are as another file typed them, so its own format says nothing of the decimal mark.
+        table = table.replace_schema_metadata(None)
     if not table.num_rows or not table.num_columns:
         raise TableError("The file has no records.")
     for name, column in zip(table.column_names, table.columns, strict=True):
         _check_cells(name, column)
     return Cells(table, notes, sheets)
+
+
+def _is_an_export(table: pa.Table) -> bool:
+    names = [name.replace("agq_", "") for name in table.column_names]
+    return any(names[at : at + len(EXPORTED)] == EXPORTED for at in range(len(names)))
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -10,6 +10,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from learners.tables.cells import EXPORTED
 from learners.tables.writing import added_names, write_csv, write_parquet
 from learners.tables.xlsx import check_fits_a_sheet, write_xlsx
 from oracle_ui.datasets import store
@@ -20,7 +21,7 @@ from oracle_ui.records.models import Source
 from oracle_ui.records.selection import Selection
 from oracle_ui.wording import counted
 
-ADDED = {"label": pa.string(), "source": pa.string(), "confidence": pa.float64()}
+ADDED = dict(zip(EXPORTED, [pa.string(), pa.string(), pa.float64()], strict=True))
 BATCH = 50_000
 
 Tables = Iterator[pa.Table]

@@ -7,6 +7,8 @@ import re
 import pandas as pd
 import pytest
 
+from learners import Model
+from learners.tables import read_cells
 from tests.app.test_erasing import erase, everything_stored
 from tests.support.team import run_jobs
 
@@ -145,3 +147,24 @@ def test_an_export_is_uploaded_and_appended_as_it_was(admin):
     again = admin.upload(exported)
     again.append(exported)
     assert [record["cells"]["+/-"] for record in again.records()] == ["+ve", "-ve"] * 20
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet"])
+def test_the_model_reads_an_exports_numbers_as_the_first_file_meant_them(admin, extension):
+    rows = "".join(f"{1 + row % 9}.{row:02}1;{20 + row % 7},5\n" for row in range(90))
+    team = admin.upload(f"income;bmi\n{rows}")
+    team.state("income over 5000 -> yes")
+    team.state("income at most 5000 -> no")
+    expected = team.labels()
+    model = Model.from_bytes(admin.get(f"{team.api}model.agq").content)
+    cells = read_cells(team.export(extension), f"export.{extension}").table
+    assert model.read(cells)["income"][0] == 1001
+    assert model.predict(model.read(cells)).tolist() == expected
+
+
+def test_a_releases_report_gives_a_label_as_answered_with_its_merge(labeled):
+    gout = labeled.admin.ok("post", f"{labeled.api}labels/", {"name": "gout"})
+    labeled.state("bmi over 35 -> gout")
+    labeled.admin.ok("post", f"{labeled.api}labels/{gout['id']}/merge/", {"into": "other"})
+    report = labeled.admin.get(f"{labeled.pages}releases/{labeled.release()['id']}/").text
+    assert re.search(r"almost always gout</b>\s+\(since merged into other\)", report)
