@@ -41,7 +41,7 @@ class Dictionary(APIView):
     def post(self, request: Request, dataset_id: int) -> Response:
         """Describe the columns from a data dictionary."""
         member = member_who_can(Can.MANAGE, request, dataset_id)
-        return Response({"notes": apply_dictionary(member, validated(serializers.NewFile, request.data)["file"])})
+        return Response({"notes": apply_dictionary(member, **validated(serializers.NewFile, request.data))})
 
 
 class Labels(APIView):

@@ -1,6 +1,6 @@
 """Naming, renaming and merging labels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.db.models import Q, QuerySet
 
@@ -16,7 +16,8 @@ MAX_LABELS = 200
 def label_named(labels: Iterable[Label], name: str) -> Label | None:
     """Return the label of this very name or, failing that, one whose name reads the same."""
     labels = list(labels)
-    for spelled in (str.strip, str.casefold, appearance):
+    spellings: list[Callable[[str], str]] = [str.strip, str.casefold, appearance]
+    for spelled in spellings:
         for label in labels:
             if spelled(label.name) == spelled(name):
                 return label

@@ -155,8 +155,7 @@ def test_a_label_against_every_covering_rule_is_explained(labeled):
     row = labeled.records(label="osteoarthritis", q="mild knee pain")[0]["row"]
     why = labeled.worked_out(f"records/{row}/why/")
     assert why["against_every_rule"]
-    assert "exceptions" in why["summary"]
-    assert "known rates" in why["summary"]
+    assert why["summary"].startswith("It has this label because of the known rate of “osteoarthritis” (70%).")
 
 
 def test_advice_goes_from_go_on_to_spot_check_to_stop(labeled):

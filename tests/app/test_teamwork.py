@@ -51,7 +51,7 @@ def test_a_disagreement_is_listed_until_an_admin_settles_it(clinic, pair):
 
 def test_an_answer_that_the_rest_contradict_is_listed_until_it_is_confirmed(labeled, expert):
     labeled.answer(12)
-    odd = labeled.state("aged under 48 -> osteoarthritis", person=expert)
+    odd = labeled.state("aged under 42 -> osteoarthritis", person=expert)
     run_jobs()
     listed = labeled.admin.ok("get", f"{labeled.api}agreement/")["contradictions"]
     assert odd["id"] in [one["id"] for one in listed]

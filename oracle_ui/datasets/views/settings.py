@@ -7,11 +7,8 @@ import learners
 from oracle_ui.api import validated
 from oracle_ui.datasets import labels, services
 from oracle_ui.datasets.access import dataset_page, render_for
-from oracle_ui.datasets.columns import update_columns
-from oracle_ui.datasets.dictionary import apply_dictionary
 from oracle_ui.datasets.models import Can, Membership
-from oracle_ui.datasets.serializers import NewFile, NewLabel, Settings
-from oracle_ui.datasets.views import column_form
+from oracle_ui.datasets.serializers import NewLabel, Settings
 from oracle_ui.pages import showing_refusals
 
 RATES = (0, 0.05, 0.1, 0.2, 0.5, 1)
@@ -29,26 +26,12 @@ def general(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @dataset_page(Can.MANAGE)
-def columns(request: HttpRequest, member: Membership) -> HttpResponse:
-    if request.method == "POST":
-        with showing_refusals(request):
-            if request.FILES:
-                for note in apply_dictionary(member, validated(NewFile, request.FILES)["file"]):
-                    messages.warning(request, note)
-            else:
-                update_columns(member, column_form.changes(member.dataset, request.POST))
-            messages.success(request, "The columns are saved.")
-            return redirect("columns", member.dataset_id)
-    return render_for(request, member, "datasets/columns.html", **column_form.context(member.dataset, request.POST))
-
-
-@dataset_page(Can.MANAGE)
 def label_list(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         with showing_refusals(request):
             label = labels.add_label(member, **validated(NewLabel, request.POST))
             messages.success(request, f"Added “{label}”. No record gets it until an answer speaks for it.")
-        return redirect("labels", member.dataset_id)
+            return redirect("labels", member.dataset_id)
     return render_for(request, member, "datasets/labels.html", labels=member.dataset.labels.current())
 
 
