@@ -4,23 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from learners.tables import ColumnFormat, Kind, Reading, typed_frame
 from learners.tables.errors import CellError
 from learners.tables.formats import AS_TEXT
-from learners.tables.values import level_key
 from oracle_ui.datasets import declarations
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.declarations import LISTED_KINDS, Declared, store_format
 from oracle_ui.datasets.differences import column_differences
 from oracle_ui.datasets.labels import match_known_labels
 from oracle_ui.datasets.models import Column, Dataset, Membership, Upload, Use
-from oracle_ui.datasets.profiles import extended, profile_of, reaches_an_end
+from oracle_ui.datasets.profiles import profile_of
 from oracle_ui.datasets.store import Pool
 from oracle_ui.errors import REFUSALS, Conflict, InvalidInput
 
@@ -119,41 +116,6 @@ def check_columns(dataset: Dataset) -> None:
         _refuse_repeats([column.term.name_of(value) for value in column.value_names], f"values of “{column}”")
     _refuse_repeats([str(column) for column in columns], "columns")
     match_known_labels(dataset)
-
-
-def count_out(column: Column, erased: pa.Table, pool: Pool) -> set[str]:
-    """Take erased cells out of a column, unsaved. Return the values that only they had, which it forgets."""
-    before, cells = column.profile, typed_frame(erased, [column.format])[column.name]
-    column.profile = extended(before, cells, column.kind, sign=-1)
-    if reaches_an_end(before, cells, column.kind):
-        set_format(column, column.format, pool.text(column))
-    declared = Declared.of(column)
-    if column.kind not in LISTED_KINDS:
-        if gone := _lost_values([*declared.order, *declared.value_names], column, erased, pool):
-            declared.forget(gone)
-            store_format(column, column.format, declared)
-        return set()
-    counts = column.profile["values"]
-    gone = {value for value, count in counts.items() if before["values"].get(value) and not count}
-    hidden = [value for value in (*declared.order, *declared.value_names) if value not in counts]
-    if column.use == Use.LABELS or not (forgotten := gone | _lost_values(hidden, column, erased, pool)):
-        return set()
-    declared.forget(forgotten)
-    levels = tuple(level for level in column.format.levels if level not in gone)
-    store_format(column, replace(column.format, levels=levels), declared)
-    column.profile["values"] = {value: count for value, count in counts.items() if value not in gone}
-    return gone
-
-
-def _lost_values(values: Sequence[str], column: Column, erased: pa.Table, pool: Pool) -> set[str]:
-    """Return those of some values that only erased records had."""
-
-    def keys_in(text: pa.Table) -> set[str]:
-        return {level_key(cell) for cell in pc.unique(text[column.name]).to_pylist()}
-
-    touched = {level_key(value) for value in values} & keys_in(erased) if values else set()
-    lost = touched - keys_in(pool.text(column)) if touched else set()
-    return {value for value in values if level_key(value) in lost}
 
 
 @contextmanager

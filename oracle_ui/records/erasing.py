@@ -11,7 +11,7 @@ from learners.rules import Rule, check, parse
 from oracle_ui import bulk
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import locked, log, records_erased, setup_changed
-from oracle_ui.datasets.columns import count_out
+from oracle_ui.datasets.erasing import count_out
 from oracle_ui.datasets.models import Column, Dataset, Membership, Segment
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs.models import Job
