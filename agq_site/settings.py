@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "oracle_ui.middleware.RefuseHugeIds",
+    "oracle_ui.storable_text.CheckPages",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -141,7 +142,10 @@ if _provider := environment.identity_provider():
     _issuer, _client_id, _secret = _provider
     _options = {"server_url": _issuer.geturl(), "oauth_pkce_enabled": True}
     _app = {"provider_id": "oidc", "name": "single sign-on", "client_id": _client_id, "secret": _secret}
-    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [{**_app, "settings": _options}]}
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "provider_class": "oracle_ui.accounts.identities.Provider",
+        "APPS": [{**_app, "settings": _options}],
+    }
     # Browsers hold a form's redirects to the policy too, and a provider may pass people on to another.
     CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"] = [SELF, "https:", f"{_issuer.scheme}://{_issuer.netloc}"]
 

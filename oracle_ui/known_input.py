@@ -18,6 +18,7 @@ from rest_framework.settings import api_settings
 
 from learners.tables.errors import quoted
 from oracle_ui.errors import InvalidInput
+from oracle_ui.storable_text import check_text
 
 if TYPE_CHECKING:  # the REST framework loads this module while its own views are being imported
     from rest_framework.views import APIView
@@ -51,6 +52,7 @@ class OnlyKnownInput(BasePermission):
         parameters = {one["name"]: one["schema"] for one in call.get("parameters", []) if one["in"] == "query"}
         if match.url_name in EXPORTS:
             parameters.setdefault("page_size", {})
+        check_text([request.path, request.query_params])
         _check_form(request.query_params, parameters, "parameter")
         _check_body(request, call)
         return True
@@ -58,6 +60,7 @@ class OnlyKnownInput(BasePermission):
 
 def check_objects(objects: Any, serializer: type) -> None:
     """Check a list that came as JSON text inside a form, against the serializer of its items."""
+    check_text(objects)
     _check_json(objects, {"items": _api().components[f"{serializer.__name__}Request"]})
 
 
@@ -112,6 +115,7 @@ def _check_body(request: Request, call: Schema) -> None:
         schema = _resolved(first_format["schema"], _api().components)
     else:  # an empty body is welcome in any format, also where the address otherwise takes a file
         request.parsers = [parser() for parser in api_settings.DEFAULT_PARSER_CLASSES]
+    check_text(request.data)
     if not isinstance(request.data, MultiValueDict):
         _check_json(request.data, schema)
     elif "properties" in schema:
@@ -157,5 +161,4 @@ def _sent_back(given: Collection[str], known: Collection[str]) -> set[str]:
 
 
 def _refuse(name: str, known: Collection[str], noun: str) -> NoReturn:
-    shown = quoted(name.encode(errors="replace").decode())  # JSON can spell half a character
-    raise InvalidInput(f"This call has no {noun} {shown}. It takes {', '.join(known) or 'none'}.")
+    raise InvalidInput(f"This call has no {noun} {quoted(name)}. It takes {', '.join(known) or 'none'}.")

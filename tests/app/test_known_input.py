@@ -60,7 +60,7 @@ def test_an_unknown_field_is_found_at_any_depth(clinic):
     assert "“cost”" in refusal(admin.patch(f"{clinic.api}decisions/", {"labels": [{"name": "other", "cost": 5}]}))
     upload = {"file": table(), "labels": ["yes", "no"], "columns": json.dumps([{"name": "a", "missing": ["9"]}])}
     assert "“missing”" in refusal(admin.post("/api/datasets/", upload, format="multipart"))
-    assert "no field “?”" in refusal(admin.patch(clinic.api, '{"\\ud800": 1}', content_type="application/json"))
+    assert "half of a character" in refusal(admin.patch(clinic.api, '{"\\ud800": 1}', content_type="application/json"))
 
 
 def test_a_field_that_can_only_be_read_is_refused_by_itself(clinic):
