@@ -15,7 +15,7 @@ def fair_transaction() -> Iterator[None]:
     each time. Here the one who waits holds a turnstile, which the job must pass for its next batch.
     """
     with ExitStack() as opened:
-        with _turnstile():
+        with turnstile():
             opened.enter_context(transaction.atomic())
         yield
 
@@ -39,7 +39,7 @@ def one_moment() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def _turnstile() -> AbstractContextManager[object]:
+def turnstile() -> AbstractContextManager[object]:
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return nullcontext()
     return FileLock(f"{connection.settings_dict['NAME']}.turn").acquire(poll_interval=0.002)

@@ -20,6 +20,14 @@ class Superseded(Exception):
     """This attempt was given up for dead, or its dataset is gone. It must write nothing more."""
 
 
+class Postponed(Exception):
+    """A handler can't go on yet. Its job runs again after the pause, at no cost of an attempt."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(seconds)
+        self.pause = timedelta(seconds=seconds)
+
+
 class State(models.TextChoices):
     QUEUED = "queued"
     RUNNING = "running"

@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from oracle_ui.errors import OUTAGE
 from oracle_ui.jobs.kinds import KINDS, Queue
-from oracle_ui.jobs.models import Job, State, Superseded
+from oracle_ui.jobs.models import Job, Postponed, State, Superseded
 from oracle_ui.turns import fair_transaction
 
 MAX_ATTEMPTS = 3
@@ -74,6 +74,8 @@ def _run(job: Job) -> None:
             job.alike().exclude(state=State.QUEUED).delete()
     except Superseded:
         logger.info("%s was superseded.", job)
+    except Postponed as postponed:
+        _requeue(job, postponed.pause, attempts=job.attempts - 1, error="")
     except Exception as error:
         logger.exception("%s failed.", job)
         if isinstance(error, OperationalError | InterfaceError) and job.outages < MAX_OUTAGES:

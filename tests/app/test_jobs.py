@@ -11,7 +11,8 @@ from agq_site.logs import WithoutMessages
 from oracle_ui.datasets import appending, services
 from oracle_ui.datasets.models import Dataset, Upload
 from oracle_ui.jobs import kinds, worker
-from oracle_ui.jobs.models import Job, State, Superseded
+from oracle_ui.jobs.models import Job, Postponed, State, Superseded
+from oracle_ui.jobs.services import trouble
 from oracle_ui.records import index, relabeling
 from tests.support.team import run_jobs
 
@@ -100,6 +101,21 @@ def test_a_database_outage_costs_a_job_no_attempt_and_screens_name_it(labeled, m
         patch.setattr(relabeling, "taught_learner", full)
         exhaust(kinds.Queue.LABELS)
     assert "its disk is full" in labeled.admin.get(labeled.pages).text
+    Job.objects.update(due=LONG_AGO)
+    assert labeled.status()["labels_current"]
+
+
+def test_a_postponed_job_waits_without_an_error_and_at_no_cost_of_an_attempt(labeled, monkeypatch):
+    def postpone(_):
+        raise Postponed(60)
+
+    labeled.state("bmi over 20 -> osteoarthritis")
+    with monkeypatch.context() as patch:
+        patch.setattr(relabeling, "relabel", postpone)
+        exhaust(kinds.Queue.LABELS)
+    job = Job.objects.of(kinds.RELABEL, labeled.dataset.id).get()
+    assert (job.state, job.attempts, trouble(kinds.RELABEL, job.target)) == (State.QUEUED, 0, "")
+    assert job.due > timezone.now() + timedelta(seconds=50)
     Job.objects.update(due=LONG_AGO)
     assert labeled.status()["labels_current"]
 
