@@ -170,7 +170,12 @@ class MoreLikeThese(APIView):
 def _stored(member: Membership, stored: pairs.Stored) -> Response:
     answer, is_new = stored
     [entry] = history.entries(member, [answer])
-    body = {"detail": history.saved(entry), "undo": reverse("api-undo-pair-answer", args=[answer.id]), "answer": entry}
+    body = {
+        "detail": history.saved(entry),
+        "counts": not (answer.taken_back or entry.set_aside),
+        "undo": reverse("api-undo-pair-answer", args=[answer.id]),
+        "answer": entry,
+    }
     return Response(serializers.StoredPairOut(body).data, 201 if is_new else 200)
 
 

@@ -7,7 +7,7 @@ from oracle_ui.groups import history
 from oracle_ui.groups.grouping import Groups
 from oracle_ui.groups.marks import Search
 from oracle_ui.groups.models import MAX_GROUPS
-from oracle_ui.labeling.serializers import Keyed, RuleField, ShareField, StepOut
+from oracle_ui.labeling.serializers import Keyed, RuleField, ShareField, StoredOut
 
 LAST_ROW = 2**31 - 1
 
@@ -74,7 +74,7 @@ class PairAnswerOut(serializers.Serializer):
     withdrawn = serializers.BooleanField(source="is_withdrawn")
 
 
-class StoredPairOut(StepOut):
+class StoredPairOut(StoredOut):
     answer = PairAnswerOut()
 
 

@@ -161,7 +161,12 @@ def _group(member: Membership, data: dict[str, Any]) -> Group:
 def _stored(member: Membership, stored: answering.Stored) -> Response:
     answer, is_new = stored
     [entry] = Reader(member).entries([answer])
-    step = {"detail": replies.answer_saved(entry), "undo": reverse("api-undo-answer", args=[answer.id])}
+    stands = is_new or member.dataset.answers.standing().filter(id=answer.id).exists()
+    step = {
+        "detail": replies.answer_saved(entry) if stands else replies.SUPERSEDED,
+        "counts": stands and not entry.set_aside,
+        "undo": reverse("api-undo-answer", args=[answer.id]),
+    }
     return Response({**AnswerOut(entry).data, **step}, 201 if is_new else 200)
 
 

@@ -1,7 +1,6 @@
 """What an expert is told after each step."""
 
 from oracle_ui.labeling.history import Entry
-from oracle_ui.labeling.models import Answer
 
 SUPERSEDED = "That had arrived before, and has since been changed or taken back."
 NOTHING_TO_UNDO = "There was nothing to undo. The question is your next one."
@@ -28,8 +27,6 @@ def skip_undone(subject: str, is_new: bool) -> str:
 
 
 def answer_saved(entry: Entry) -> str:
-    if Answer.objects.filter(supersedes=entry.answer).exists():
-        return SUPERSEDED
     return saved(_said(entry), entry.set_aside)
 
 

@@ -141,7 +141,11 @@ class StepOut(serializers.Serializer):
     undo = serializers.CharField(help_text="A POST to this address undoes this very step.")
 
 
-class StoredAnswerOut(AnswerOut, StepOut):
+class StoredOut(StepOut):
+    counts = serializers.BooleanField(help_text="False if the answer is set aside, or no longer stands.")
+
+
+class StoredAnswerOut(AnswerOut, StoredOut):
     pass
 
 

@@ -1,12 +1,12 @@
 // "Same kind?" runs in the workbench's loop, and adds only its two answers.
 
 import "./workbench.js";
+import { decide } from "./card.js";
+import { newKey } from "./delivery.js";
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-same]");
-  // The second click of a double click would land on the next pair.
-  if (!button || event.detail > 1) return;
+  if (!button) return;
   const card = button.closest("[data-card]");
-  const detail = { url: card.dataset.answerUrl, body: { same: button.dataset.same === "true" }, undo: card.dataset.undo };
-  card.dispatchEvent(new CustomEvent("decided", { bubbles: true, detail }));
+  decide(card, { url: card.dataset.answerUrl, body: { same: button.dataset.same === "true", key: newKey() } });
 });

@@ -1,20 +1,19 @@
-// The line that says what was just saved, and what that did to the labels.
+// The line that says what was just saved or undone, and what that did to the labels.
 
-import { pause } from "./delivery.js";
+import { pause } from "./connection.js";
+import { lastStep } from "./undo.js";
 
 const POLLS = 40;
 let latest = null;
 
-export function say(text, effect = "") {
-  latest = null;
+function show(text, tone) {
+  document.getElementById("told").className = `notice ${tone}`;
   document.getElementById("saved").textContent = text;
-  document.getElementById("effect").textContent = effect;
+  document.getElementById("effect").textContent = "";
+  document.getElementById("undo").hidden = !lastStep();
 }
 
-export async function announce(answer) {
-  const share = typeof answer.share === "number" ? `${+(100 * answer.share).toFixed(1)}%` : answer.share.replace("_", " ");
-  say(`Saved: ${answer.text} → ${answer.row === null ? `${share} ` : ""}${answer.label}.`);
-  latest = answer;
+async function showEffect(answer) {
   for (let poll = 1; poll <= POLLS; poll++) {
     await pause(150 * poll);
     if (latest !== answer) return;
@@ -23,5 +22,19 @@ export async function announce(answer) {
     const { text } = await response.json();
     if (latest === answer) document.getElementById("effect").textContent = text;
     return;
+  }
+}
+
+// Without a reply, the line names the step that Undo would undo.
+export function announce(reply) {
+  latest = reply;
+  if (!reply) {
+    const step = lastStep();
+    show(step ? `Earlier · ${step.detail}` : "", "");
+  } else if (reply.counts === false) {
+    show(reply.detail, "warning");
+  } else {
+    show(reply.detail, reply.counts ? "success" : "");
+    if (reply.id) showEffect(reply);
   }
 }

@@ -1,15 +1,21 @@
 // "It depends": reads the editor's inputs as conditions, and redraws the sentence and its count as they change.
 
-import { call, warn } from "./delivery.js";
+import { call } from "./connection.js";
+import { warn, withdraw } from "./notices.js";
 
 const TYPING_PAUSE = 200;
+let refusal = "";
 
 export async function part(card, name, conditions, more = {}) {
   const url = card.dataset.parts.replace("PART", name);
-  const response = await call({ url, form: { conditions: JSON.stringify(conditions), ...more } });
-  const text = await response.text();
-  warn(response.ok ? "" : text);
-  return response.ok ? text : null;
+  const { ok, status, text } = await call({ url, form: { conditions: JSON.stringify(conditions), ...more } });
+  if (!ok) {
+    refusal = status === 400 ? text : `The server failed to show that (status ${status}).`;
+    warn(refusal);
+    return null;
+  }
+  withdraw(refusal);
+  return text;
 }
 
 export function shownConditions(card) {

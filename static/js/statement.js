@@ -3,33 +3,33 @@
 import "./card.js";
 import { deliver, unsent } from "./delivery.js";
 import { announce } from "./outcome.js";
+import { leaveFor, step } from "./presses.js";
+import { recall, remember } from "./storage.js";
+import { onUndo, track } from "./undo.js";
 
-const SAVED = "agq.saved";
-let busy = false;
+const here = location.pathname + location.search;
 
 async function send(request) {
-  if (busy) return;
-  busy = true;
-  const answer = await deliver(request);
-  if (!answer?.id) {
-    busy = false;
-    return;
-  }
-  sessionStorage.setItem(SAVED, JSON.stringify(answer));
-  location.assign(request.then ?? location.href);
+  // A request that another page left waiting must not lead away from this one.
+  const next = (request.from === here && request.then) || here;
+  const result = await deliver(request);
+  track(request, result, new URL(next, location.href).pathname);
+  announce(result.reply);
+  if (!result.reply) return;
+  remember("reply", result.reply);
+  await leaveFor(next);
 }
 
-document.addEventListener("decided", (event) => send({ ...event.detail, then: event.target.dataset.then }));
+document.addEventListener("decided", (event) => {
+  step(() => send({ ...event.detail, from: here, then: event.target.dataset.then }));
+});
+document.querySelector("[data-passes-to]")?.addEventListener("click", (event) => {
+  step(() => leaveFor(event.currentTarget.dataset.passesTo));
+});
+onUndo((request) => step(() => send(request)));
 
-const saved = JSON.parse(sessionStorage.getItem(SAVED));
-sessionStorage.removeItem(SAVED);
-if (saved) {
-  announce(saved);
-  const button = document.getElementById("take-back");
-  button.hidden = false;
-  button.dataset.key = "u";
-  button.addEventListener("click", async () => {
-    if (await deliver({ method: "DELETE", url: `/api/answers/${saved.id}/` })) location.reload();
-  });
-}
-if (unsent()) send(unsent());
+announce(recall("reply"));
+remember("reply", null);
+step(async () => {
+  for (const request of unsent()) await send(request);
+});

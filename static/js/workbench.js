@@ -1,50 +1,54 @@
 // The loop of questions: show one, send what the expert decides, show the next.
 
 import "./card.js";
-import { call, deliver, pause, unsent } from "./delivery.js";
-import { announce, say } from "./outcome.js";
+import { call, pause } from "./connection.js";
+import { deliver, unsent } from "./delivery.js";
+import { askToRetry } from "./notices.js";
+import { announce } from "./outcome.js";
+import { step } from "./presses.js";
+import { onUndo, track } from "./undo.js";
 
 const desk = document.getElementById("desk");
-const undoButton = document.getElementById("undo");
-const undoable = [];
-let busy = false;
+
+function put(card) {
+  desk.innerHTML = card;
+  scrollTo(0, 0);
+  desk.querySelector("[data-card]")?.focus({ preventScroll: true });
+}
 
 async function showNext() {
   for (let tries = 0; ; tries++) {
-    const response = await call({ url: location.href });
-    if (!response.ok) return location.reload();
-    const card = await response.text();
-    // A short wait passes unseen.
-    if (response.status === 200 || tries >= 4) desk.innerHTML = card;
-    if (response.status === 200) return desk.querySelector("[data-card]")?.focus({ preventScroll: true });
-    await pause(Math.min(25 * 1.5 ** tries, 1000));
-  }
-}
-
-// One step at a time, so that a key pressed too soon can't answer a question that nobody has seen.
-async function step(action) {
-  if (busy) return;
-  busy = true;
-  desk.ariaBusy = "true";
-  try {
-    await action();
-  } finally {
-    busy = false;
-    desk.ariaBusy = "false";
-    undoButton.hidden = !undoable.length;
+    const { status, text } = await call({ url: location.href });
+    if (status === 200) return put(text);
+    if (status === 202) {
+      if (tries >= 4) put(text); // a short wait passes unseen
+      await pause(Math.min(25 * 1.5 ** tries, 1000));
+    } else if (status >= 500) {
+      await askToRetry(`The server failed to give the next question (status ${status}).`);
+    } else {
+      return location.reload(); // the page then says why
+    }
   }
 }
 
 async function send(request) {
-  const reply = await deliver(request);
-  const card = desk.querySelector("[data-card]");
-  if (!reply && card?.edit) return; // the expert's own conditions were refused, and they can mend them
-  if (reply && request.undo) undoable.push(request.undo);
-  if (reply?.id) announce(reply);
-  else say(reply?.detail ?? "");
-  await showNext();
+  const result = await deliver(request);
+  track(request, result);
+  announce(result.reply);
+  return result;
 }
 
-document.addEventListener("decided", (event) => step(() => send(event.detail)));
-undoButton.addEventListener("click", () => undoable.length && step(() => send({ url: undoable.pop() })));
-step(() => (unsent() ? send(unsent()) : showNext()));
+async function sendAndGoOn(request) {
+  const { status } = await send(request);
+  const canMendConditions = status === 400 && desk.querySelector("[data-card]")?.edit;
+  if (!canMendConditions) await showNext();
+}
+
+document.addEventListener("decided", (event) => step(() => sendAndGoOn(event.detail)));
+onUndo((request) => step(() => sendAndGoOn(request)));
+
+announce(null);
+step(async () => {
+  for (const request of unsent()) await send(request);
+  await showNext();
+});

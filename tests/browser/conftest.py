@@ -1,6 +1,7 @@
 """One `agq serve` and one Chromium for all browser tests. Each test makes a dataset of its own."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -54,3 +55,19 @@ def clinic(api):
     dataset_id = api.upload(content, LABELS, name="Knee clinic (synthetic)", description="Adults at their first visit.")
     api.settled(dataset_id)
     return dataset_id, simulated
+
+
+@pytest.fixture
+def bench(tab, api, clinic):
+    """The first question, which is about a group, on the screen."""
+    at, page = clinic[0], tab.page
+    page.goto(f"/datasets/{at}/answer/")
+    page.locator("[data-share]").first.wait_for()
+
+    def given(count):
+        expect(page.locator("#desk[aria-busy=false] #answered")).to_contain_text(f"given {count} ")
+        answers = api.answers(at)
+        assert len(answers) == count
+        return answers
+
+    return SimpleNamespace(at=at, page=page, press=page.keyboard.press, given=given, sentence=page.locator("#sentence"))

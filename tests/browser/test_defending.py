@@ -18,7 +18,7 @@ def test_spot_checks_measure_accuracy_and_a_record_says_why(tab, api, clinic, la
     tab.press("Spot-check", "link")
     expect(page.get_by_role("heading", name="Which label does it have?")).to_be_visible()
     tab.look("spot-check")
-    page.keyboard.press("2")
+    page.keyboard.press("b")
     expect(page.locator("#effect")).to_contain_text("spot check")
     api.answer(*clinic, 29, kind="spot_check")
     api.settled(labeled)

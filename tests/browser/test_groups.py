@@ -15,13 +15,15 @@ def test_an_expert_compares_records_and_names_groups_and_an_analyst_finds_more(t
     for given in range(6):
         expect(page.locator("#answered")).to_contain_text(f"compared {given} ")
         rows = [int(row) for row in re.findall(r"\d+", page.locator(".pair thead").inner_text())]
+        tab.read_card()
         page.keyboard.press("y" if simulated.truth[rows[0]] == simulated.truth[rows[1]] else "n")
     expect(page.locator("#answered")).to_contain_text("compared 6 ")
     tab.look("same-kind")
+    tab.read_card()
     tab.press("Can't say")
     expect(page.locator("#saved")).to_have_text("Skipped.")
     for given in (6, 5):
-        expect(page.locator("#desk")).to_have_attribute("aria-busy", "false")
+        tab.read_card()
         page.keyboard.press("u")
         expect(page.locator("#saved")).to_contain_text("Undone: ")
         expect(page.locator("#answered")).to_contain_text(f"compared {given} ")

@@ -56,9 +56,10 @@ def test_first_admin_uploads_and_invites_an_expert_answers_and_the_admin_exports
             expert.page.goto(invitation)
             expert.look("join")
             expert.choose_password("Create an account and join", "expert")
-            for given, key in enumerate("121212"):
+            for given, key in enumerate("515151"):
                 expect(expert.page.locator("#answered")).to_contain_text(f"given {given} ")
-                expert.page.keyboard.press("5" if key == "1" and expert.page.locator("[data-share]").count() else "1")
+                expert.read_card()
+                expert.page.keyboard.press(key if expert.page.locator("[data-share]").count() else "b")
             expect(expert.page.locator("#effect")).to_contain_text("answer")
             expert.look("answer")
             expect(expert.page.get_by_role("link", name="Export")).to_have_count(0)

@@ -1,27 +1,9 @@
-from types import SimpleNamespace
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browsing import PASSWORD
 
 RULE = "aged 50-65 with moderate or severe knee pian -> osteoarthritis"
-
-
-@pytest.fixture
-def bench(tab, api, clinic):
-    """The first question, which is about a group, on the screen."""
-    at, page = clinic[0], tab.page
-    page.goto(f"/datasets/{at}/answer/")
-    page.locator("[data-share]").first.wait_for()
-
-    def given(count):
-        expect(page.locator("#desk[aria-busy=false] #answered")).to_contain_text(f"given {count} ")
-        answers = api.answers(at)
-        assert len(answers) == count
-        return answers
-
-    return SimpleNamespace(at=at, page=page, press=page.keyboard.press, given=given, sentence=page.locator("#sentence"))
 
 
 def test_undo_brings_the_question_back_and_a_guessed_percentage_answers_it(tab, bench):
@@ -104,11 +86,13 @@ def test_a_rule_in_words_is_read_back_before_it_counts_and_can_be_changed(tab, a
     tab.look("state-rule")
     assert api.answers(at) == []
     page.keyboard.press("5")
+    page.wait_for_url("**/rule/")
     expect(page.locator("#effect")).to_contain_text("400 records a first label")
 
     tab.press("History", "link")
     tab.press("Change", "link")
     tab.press("Usually")
+    page.wait_for_url("**/history/")
     expect(page.locator("#saved")).to_contain_text("usually")
     tab.look("history")
     assert [answer["share"] for answer in api.answers(at)] == ["usually"]
@@ -120,10 +104,11 @@ def test_a_reviewed_record_takes_the_experts_label(tab, api, clinic):
     api.settled(at)
     page.goto(f"/datasets/{at}/review/")
     tab.look("review")
-    page.keyboard.press("2")
+    page.keyboard.press("b")
     expect(page.locator("#saved")).to_contain_text("other")
     record = api.ok("GET", f"datasets/{at}/records/{api.answers(at)[0]['row']}/")
     assert (record["label"], record["source"]) == ("other", "expert")
+    tab.read_card()
     with page.expect_navigation():
         page.keyboard.press("u")
     assert len(api.answers(at)) == 3

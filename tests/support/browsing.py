@@ -2,9 +2,10 @@
 
 from axe_playwright_python.sync_playwright import Axe
 
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 760}
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 720}
 WCAG_22_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 PASSWORD = "a long test password"
+GLANCE = 320  # milliseconds
 
 
 class Tab:
@@ -25,6 +26,11 @@ class Tab:
 
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()
+
+    def read_card(self):
+        """Take the moment that a quick expert needs. A card ignores presses that come sooner."""
+        self.page.locator("main[data-busy=false]").wait_for()
+        self.page.wait_for_timeout(GLANCE)
 
     def choose_password(self, button, username=None):
         if username:
