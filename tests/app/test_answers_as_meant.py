@@ -31,10 +31,11 @@ def withdraw(team, person):
     team.admin.ok("put", f"{team.api}experts/{person.user.id}/", {"withdrawn": True})
 
 
-def test_a_name_means_the_label_that_had_it_when_the_question_was_handed_out(clinic, gout):
+@pytest.mark.parametrize("name", ["Gout", "go\u200but"])
+def test_a_name_means_the_label_that_had_it_when_the_question_was_handed_out(clinic, gout, name):
     question = clinic.question()
     rename_and_reuse_the_name(clinic, gout)
-    stored = answer(clinic.admin, question, label="Gout").json()
+    stored = answer(clinic.admin, question, label=name).json()
     assert (stored["label"], stored["label_id"]) == ("crystals", gout)
 
 
@@ -86,7 +87,6 @@ def test_an_answer_about_a_merged_label_is_shown_as_said_and_can_be_changed_unde
     assert (changed["label"], changed["counts_as"]) == ("gout", "other")
 
 
-@pytest.mark.xfail(strict=True, reason="Setup.suspension must compare `seen_revision` with `widened_at`.")
 @pytest.mark.parametrize("way", ["question", "page", "undo"])
 def test_a_low_share_said_before_its_label_was_widened_is_set_aside_however_late_it_is_stored(clinic, gout, way):
     clinic.state("aged under 40 -> gout")
@@ -114,6 +114,7 @@ def test_a_withdrawn_expert_is_told_that_nothing_they_send_counts(clinic, expert
     compared = expert.ok("post", f"{clinic.api}pair-answers/", {"rows": [1, 2], "same": True})
     for reply in (checked, stated, compared):
         assert re.fullmatch(r"Kept, but it doesn't count: .* An admin withdrew it\.", reply["detail"])
+        assert not reply["counts"]
     clinic.status()
     for reply in (checked, stated):
         assert "set aside" in expert.ok("get", f"/api/answers/{reply['id']}/effect/")["text"]

@@ -39,7 +39,7 @@ def test_an_expert_compares_records_and_names_groups_and_an_analyst_finds_more(t
     page.get_by_label("Usually").check()
     tab.look("name-group")
     tab.press("Name the group")
-    expect(page.get_by_role("heading", name="usually worn knee")).to_be_visible()
+    expect(page.get_by_role("heading", name="Group 1 worn knee")).to_be_visible()
     tab.look("groups")
     tab.press("Take back")
     expect(page.get_by_role("heading", name="Answers that contradict each other")).to_have_count(0)
