@@ -44,7 +44,7 @@ class Keyed(serializers.Serializer):
 
 class NewAnswer(Keyed):
     label = serializers.CharField(required=False, help_text="Its name. Give this or `label_id`.")  # type: ignore[assignment]
-    label_id = serializers.IntegerField(min_value=1, max_value=2**53, required=False)
+    label_id = serializers.IntegerField(min_value=1, max_value=2**53, required=False, help_text="From `labels/`.")
     share = ShareField(required=False, allow_null=True, help_text="Not needed for one record.")
     guess = serializers.BooleanField(default=False, help_text="A guess counts for less.")
     conditions = RuleField(required=False, help_text="Sharper conditions to answer in place of the question's.")
@@ -102,7 +102,6 @@ class QuestionOut(serializers.Serializer):
     id = serializers.IntegerField()
     text = serializers.SerializerMethodField()
     label = serializers.SerializerMethodField(help_text="The proposed one. A spot check has none.")  # type: ignore[assignment]
-    label_id = serializers.SerializerMethodField()
     turn = serializers.IntegerField()
     conditions = RuleField()
     row = serializers.IntegerField(allow_null=True)
@@ -115,9 +114,6 @@ class QuestionOut(serializers.Serializer):
     def get_label(self, question: Question) -> str | None:
         return None if question.is_check else question.label.name
 
-    def get_label_id(self, question: Question) -> int | None:
-        return None if question.is_check else question.label_id
-
 
 class AnswerOut(serializers.Serializer):
     id = serializers.IntegerField(source="answer.id")
@@ -126,7 +122,6 @@ class AnswerOut(serializers.Serializer):
     row = serializers.IntegerField(source="answer.row", allow_null=True)
     matches = serializers.IntegerField(source="answer.matches")
     label = serializers.CharField(help_text="As it was answered.")  # type: ignore[assignment]
-    label_id = serializers.IntegerField(source="answer.label_id")
     counts_as = serializers.CharField(help_text="The same label, or the one that it has been merged into.")
     share = ShareField(source="answer.share")
     guess = serializers.BooleanField(source="answer.is_guess")

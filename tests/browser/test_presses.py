@@ -109,7 +109,7 @@ def test_a_card_answers_for_the_label_that_it_shows_though_another_has_taken_its
     api.ok("POST", f"datasets/{at}/labels/", json={"name": "gout"})
     tab.page.keyboard.press(key)
     expect(tab.page.locator("#saved")).to_contain_text("crystals")
-    assert [answer["label_id"] for answer in api.answers(at)] == [gout["id"]]
+    assert [answer["label"] for answer in api.answers(at)] == ["crystals"]
 
 
 def test_undo_outlasts_a_reload_and_in_an_older_tab_leaves_a_newer_answer(tab, api, bench):
