@@ -1,6 +1,8 @@
 """Read-only access to the tables of an SQLite file or a PostgreSQL database."""
 
+import math
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from os import PathLike
@@ -9,6 +11,7 @@ from typing import Any, Self
 
 import pandas as pd
 import psycopg2
+import psycopg2.errors
 import pyarrow as pa
 
 from learners.tables import TableError, infer_columns, typed_frame
@@ -18,7 +21,15 @@ from learners.tables.values import DECIMAL_POINT
 
 POSTGRESQL_SCHEMES = ("postgresql://", "postgres://")
 _BATCH = 10_000
-_CONNECT_SECONDS = 10
+_SQLITE_STEPS_BETWEEN_LOOKS = 10_000
+# A server that has vanished can't enforce a time limit, so the connection notices by itself.
+_CONNECTION_LIMITS = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
+
+# For this transaction only, which suits a connection pooler. A stricter limit of the role stays.
+_POSTGRESQL_TIME_LIMIT = """
+    SELECT set_config(name, LEAST(NULLIF(setting::int, 0), %s)::text, true) FROM pg_settings
+    WHERE name = 'statement_timeout'
+"""
 
 _SQLITE_TABLES = r"""
     SELECT name, 'main', name FROM sqlite_master
@@ -54,7 +65,8 @@ def identifier(name: str) -> str:
 class Database:
     """A connection that can't write. `location` is the path of an SQLite file or a postgresql:// address."""
 
-    def __init__(self, location: str | PathLike[str]) -> None:
+    def __init__(self, location: str | PathLike[str], statement_seconds: float | None = None) -> None:
+        self._statement_seconds = statement_seconds
         self.is_postgresql = str(location).startswith(POSTGRESQL_SCHEMES)
         with _explained():
             self._connection = _postgresql(str(location)) if self.is_postgresql else _sqlite(Path(location))
@@ -122,8 +134,26 @@ class Database:
     def _cursor(self, *, streaming: bool = False) -> Iterator[Any]:
         # Only a named cursor keeps PostgreSQL from sending the whole result at once.
         name = ["whole_table"] if streaming and self.is_postgresql else []
-        with _explained(), self._connection, closing(self._connection.cursor(*name)) as cursor:
+        with _explained(), self._connection, self._time_limit(), closing(self._connection.cursor(*name)) as cursor:
             yield cursor
+
+    @contextmanager
+    def _time_limit(self) -> Iterator[None]:
+        if (seconds := self._statement_seconds) is None:
+            yield
+            return
+        deadline = time.monotonic() + seconds
+        if self.is_postgresql:
+            with self._connection.cursor() as cursor:
+                cursor.execute(_POSTGRESQL_TIME_LIMIT, [math.ceil(1000 * seconds)])
+        else:
+            self._connection.set_progress_handler(lambda: time.monotonic() > deadline, _SQLITE_STEPS_BETWEEN_LOOKS)
+        try:
+            yield
+        except (sqlite3.OperationalError, psycopg2.errors.QueryCanceled):
+            if time.monotonic() < deadline:
+                raise
+            raise DatabaseError(f"The database took more than {seconds:g} s to reply.") from None
 
 
 def _sqlite(path: Path) -> Any:
@@ -140,7 +170,7 @@ def _postgresql(address: str) -> Any:
         raise DatabaseError("The address must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.") from None
     if "@" in options.get("host", "") + options.get("port", "") + options.get("dbname", ""):
         raise DatabaseError("In the address's password, write @ as %40 and / as %2F.")
-    connection = psycopg2.connect(**{"connect_timeout": _CONNECT_SECONDS, **options, "client_encoding": "UTF8"})
+    connection = psycopg2.connect(**{**_CONNECTION_LIMITS, **options, "client_encoding": "UTF8"})
     connection.set_session(readonly=True)
     with connection, connection.cursor() as cursor:
         cursor.execute("SET DateStyle = ISO")

@@ -24,8 +24,9 @@ Query = Mapping[str, Any]  # by attribute: a value, a pandas Interval, or None f
 class Source(Protocol):
     """Records behind a search form.
 
-    Two attributes are optional: `max_results`, if only so many results of a search can be reached, and
-    `takes_offset = False`, if results always start at the first.
+    Three attributes are optional: `max_results`, if only so many results of a search can be reached;
+    `takes_offset = False`, if results always start at the first; and `wait_for_records(query)`, if the source may
+    find nothing for a while, as a remote one does that is being rebuilt.
     """
 
     def count(self, query: Query) -> int: ...

@@ -12,6 +12,7 @@ from mining.deep_web.form import Form, is_missing
 
 Record = dict[str, str]
 Request = tuple[int, int, int]  # cell, offset and limit
+Kind = Literal["count", "fetch", "top", "probe", "limit", "plan", "empty", "check", "doubt", "recount", "reopen"]
 _EMPTY_REPLIES_TO_A_WINDOW = 3
 
 
@@ -22,9 +23,13 @@ class Reply(NamedTuple):
     records of a source that takes no offset. A `probe` asks past the cell's end, to learn whether offsets count.
     Two kinds took no request. A `limit` notes the `max_results` that the source declares, or 0 for none. A `plan`
     lists a round's `requests`, so that an interruption changes nothing about which records come.
+
+    The other kinds keep a passing fault from being taken for the truth. An `empty` page is believed only if it comes
+    again after a `check` that the source shows records at all. After a `doubt`, which took no request, each cell
+    without records gets a `recount`. A `reopen` found a record where a page had been empty.
     """
 
-    kind: Literal["count", "fetch", "top", "probe", "limit", "plan"]
+    kind: Kind
     cell: int
     number: int
     records: list[Record]
@@ -36,6 +41,8 @@ class Sample:
         self.form = form
         self.counts = np.zeros(form.size, np.int64)
         self.counted = 0  # cells are counted in order
+        self.to_recount: deque[int] = deque()
+        self.latest: Kind | None = None
         self.fetches = 0
         self.spent = 0
         self.max_results = 0
@@ -55,21 +62,45 @@ class Sample:
         self.seen: dict[int, list[int]] = defaultdict(list)
         self._ends = self.counts.copy()
         self._highest = -1
-        self._empty: list[tuple[int, int]] = []
+        self._empty: list[tuple[int, int]] = []  # offset and cell
+        self._reopened: set[tuple[int, int]] = set()
 
     def add(self, reply: Reply) -> None:
         kind, cell, number, records, requests = reply
-        if kind == "plan":
-            self.planned = deque(requests)
-            return
         if kind == "limit":
             self.max_results = number
             self._drop_the_unreachable()
             return
-        if kind == "count":
+        self.latest = kind
+        if kind == "plan":
+            self.planned = deque(requests)
+        elif kind == "doubt":
+            self.to_recount = deque(np.flatnonzero(self.counts == 0).tolist())
+        elif kind == "count":
             self.counts[cell] = self._ends[cell] = number
             self.counted += 1
-            return
+        elif kind == "recount":
+            self.counts[cell] = self._ends[cell] = number
+            self.to_recount.popleft()
+        elif kind == "reopen":
+            self.fetches += 1
+            self._reopen(cell, number)
+        elif kind in ("empty", "check"):
+            self.fetches += 1
+        else:
+            self._add_page(kind, cell, number, records)
+
+    def first_empty_page(self) -> tuple[int, int] | None:
+        """Return the offset and cell of the empty page that is least likely to be the true end of the results."""
+        return min(set(self._empty) - self._reopened, default=None)
+
+    def _reopen(self, cell: int, offset: int) -> None:
+        self._reopened.add((offset, cell))
+        closed = [cell for _, cell in self._empty]
+        self._ends[closed] = self.counts[closed]
+        self._empty = []
+
+    def _add_page(self, kind: Kind, cell: int, number: int, records: list[Record]) -> None:
         self.fetches += 1
         self.spent += len(records)
         if kind == "probe":
@@ -83,6 +114,8 @@ class Sample:
         if kind == "top":
             self.takes_offset = False
             self._ends[cell] = len(records)
+            if not records:
+                self._empty.append((0, cell))
         elif not records:
             self._ends[cell] = min(self._ends[cell], number)
             self._empty.append((number, cell))

@@ -18,7 +18,7 @@ from mining.deep_web.estimates import Estimate
 from mining.deep_web.form import Form, Source
 from mining.deep_web.impurity import hedged_impurities
 from mining.deep_web.journal import open_journal
-from mining.deep_web.sample import Record, Reply, Request, Sample, as_record
+from mining.deep_web.sample import Kind, Record, Reply, Request, Sample, as_record
 
 MAX_BUDGET = 100_000
 MAX_COUNT = 10**13
@@ -62,6 +62,7 @@ class Survey:
         self._check_inputs()
 
     def estimate(self) -> Estimate:
+        self._check_inputs()
         return Estimate(self.sample, self.method, self.seed)
 
     def _plan(self, left: int, max_run: int) -> list[Request]:
@@ -109,11 +110,13 @@ class Survey:
             yield Reply("limit", 0, int(limit), [])
         for cell in range(sample.counted, self.form.size):
             yield Reply("count", cell, _checked_count(source.count(self.form.query(cell))), [])
+        if hasattr(source, "wait_for_records"):
+            yield from self._recounts(source)
         while (left := budget - sample.spent) > 0:
             if sample.planned:
                 cell, offset, limit = sample.planned[0]
-                records = self._fetch(source, cell, offset, min(limit, left))
-                yield Reply("top" if sample.takes_offset is False else "fetch", cell, offset, records)
+                kind: Kind = "top" if sample.takes_offset is False else "fetch"
+                yield self._page(source, kind, cell, offset, min(limit, left))
                 continue
             self._check_inputs()
             if len(sample.records) >= _RECORDS_TO_MISS_AN_OUTPUT:
@@ -121,11 +124,50 @@ class Survey:
             if sample.takes_offset is None and sample.repeats >= _REPEATS_TO_A_PROBE:
                 cell = int(sample.counts.argmax())
                 end = 2 * int(sample.counts[cell])
-                yield Reply("probe", cell, end, self._fetch(source, cell, end, 1))
+                yield self._page(source, "probe", cell, end, 1)
             elif requests := self._plan(left, max_run):
                 yield Reply("plan", 0, 0, [], requests)
+            elif reopening := self._reopening(source):
+                yield reopening
             else:
                 return
+
+    def _recounts(self, source: Source) -> Iterator[Reply]:
+        """Count the empty cells a second time, since a source that is out of order often just finds nothing."""
+        sample = self.sample
+        if sample.latest == "count" and not sample.counts.all():
+            if sample.counts.any():
+                self._require_records(source)
+            yield Reply("doubt", 0, 0, [])
+        while sample.to_recount:
+            cell = sample.to_recount[0]
+            yield Reply("recount", cell, _checked_count(source.count(self.form.query(cell))), [])
+        if not sample.counts.any():
+            yield Reply("doubt", 0, 0, [])  # for when the survey goes on
+            raise SourceError("The source finds nothing for any search. Check its address and the inputs' values.")
+
+    def _page(self, source: Source, kind: Kind, cell: int, offset: int, limit: int) -> Reply:
+        """Make the next request toward a page. Each step is a reply, so that a pause between them loses nothing."""
+        if self.sample.latest == "empty":
+            self._require_records(source)
+            return Reply("check", 0, 0, [])
+        records = self._fetch(source, cell, offset, limit)
+        is_believed = bool(records) or self.sample.latest == "check"
+        return Reply(kind if is_believed else "empty", cell, offset, records)
+
+    def _require_records(self, source: Source) -> None:
+        largest = int(self.sample.counts.argmax())
+        if wait_for_records := getattr(source, "wait_for_records", None):
+            wait_for_records(self.form.query(largest))
+        elif not self._fetch(source, largest, 0, 1):
+            raise SourceError("The source sends empty pages where it has counted records. Go on when it is back.")
+
+    def _reopening(self, source: Source) -> Reply | None:
+        """Before empty pages end a survey short of its budget, see whether they still are empty."""
+        if (page := self.sample.first_empty_page()) is None:
+            return None
+        offset, cell = page
+        return Reply("reopen", cell, offset, []) if self._fetch(source, cell, offset, 1) else None
 
     def _fetch(self, source: Source, cell: int, offset: int, limit: int) -> list[Record]:
         records = source.fetch(self.form.query(cell), offset, limit)

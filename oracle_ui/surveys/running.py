@@ -1,6 +1,7 @@
 """The survey job. A survey mostly waits for its source, so it runs in slices between which others get the queue."""
 
 import json
+import math
 import time
 from contextlib import suppress
 from dataclasses import asdict
@@ -53,6 +54,8 @@ class _Slice:
         self.unsaved: list[Reply] = []
         # The longer it takes to load a survey, the longer its slices.
         self.seconds = max(SLICE_SECONDS, 10 * (time.monotonic() - began))
+        self.ends = math.inf
+        self.requests_before = self.pace.requests
 
     def run(self) -> None:
         error, written = "", {}
@@ -67,14 +70,16 @@ class _Slice:
                 written = self._write_up(final=status != SurveyStatus.RUNNING)
         except FAULTS as fault:
             status, error = SurveyStatus.FAILED, error or str(fault)
+            written = {"findings": Survey().findings, "sample": None}  # earlier ones rest on the same replies
         with self.job.step(self.survey.progress):
             self._save(status=status, error=error, **written)
             if status == SurveyStatus.RUNNING:
                 self._come_back()
 
     def _fetch(self) -> SurveyStatus:
-        with self.subject.open(self.pace, _sleep) as source:
-            began = saved = time.monotonic()
+        with self.subject.open(self.pace, self._sleep) as source:
+            saved = time.monotonic()
+            self.ends = saved + self.seconds
             for reply in self.state.run(source, self.survey.budget):
                 self.unsaved.append(reply)
                 if time.monotonic() - saved >= self.subject.seconds_between_saves:
@@ -84,9 +89,16 @@ class _Slice:
                 last = self.survey.margins[-1][0] if self.survey.margins else 0
                 if self.state.sample.records and self.state.sample.spent >= max(FIRST_MARGIN_AT, MARGIN_GROWTH * last):
                     self._note_margin(self.state.estimate())
-                if time.monotonic() - began >= self.seconds:
+                if time.monotonic() >= self.ends:
                     return SurveyStatus.RUNNING
         return SurveyStatus.FINISHED
+
+    def _sleep(self, seconds: float) -> None:
+        """The slice also ends between the attempts of one request, which may each have hung."""
+        has_hung = self.pace.failures and self.pace.requests > self.requests_before and time.monotonic() >= self.ends
+        if seconds > LONGEST_SLEEP or has_hung:
+            raise _Paused
+        time.sleep(seconds)
 
     def _note_margin(self, estimate: deep_web.Estimate) -> None:
         earlier = [pair for pair in self.survey.margins if pair[0] < estimate.fetched]
@@ -137,9 +149,3 @@ def _commonest(estimate: deep_web.Estimate, support: float, length: int | None) 
             return estimate.frequent_itemsets(least, length), note
     note = "Only single values and pairs are listed: longer combinations are too many."
     return estimate.frequent_itemsets(support, 2), note
-
-
-def _sleep(seconds: float) -> None:
-    if seconds > LONGEST_SLEEP:
-        raise _Paused
-    time.sleep(seconds)

@@ -22,6 +22,8 @@ from mining.deep_web.errors import SourceError
 _MAX_REDIRECTS = 5
 _LONGEST_PAUSE = 86_400.0  # so that one absurd Retry-After can't shut a source for good
 _PASSING_FAULTS = {408, 425, 429, 500, 502, 503, 504}
+_NOTHING_FOUND = {204, 404}
+_SECONDS_OR_A_MOMENT = 10**9  # X-RateLimit-Reset is either a pause or a time since 1970
 
 # At the level INFO, httpx logs every address, with any key among its parameters.
 logging.getLogger("httpx").setLevel(logging.WARNING)
@@ -52,6 +54,7 @@ class Pace:
 class Page(NamedTuple):
     body: Any
     headers: httpx.Headers
+    found_nothing: bool = False  # as its status says; then it has no body
 
 
 class _PassingFault(Exception):
@@ -68,6 +71,7 @@ class Client:
     ) -> None:
         """`sleep` may raise in place of waiting: a new client with the same `pace` goes on rightly."""
         self._url, self._method, self._limits, self._pace, self._sleep = httpx.URL(url), method, limits, pace, sleep
+        self._latest_result: tuple[httpx.URL, Mapping[str, Any]] | None = None  # where a search was sent to see other
         self._stack = ExitStack()
         # Only an event loop can cap a whole exchange: a blocking socket's timeout starts again with every byte.
         self._portal = self._stack.enter_context(start_blocking_portal())
@@ -81,7 +85,8 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def search(self, parameters: Mapping[str, Any]) -> Page:
+    def search(self, parameters: Mapping[str, Any], is_empty: Callable[[Page], bool] | None = None) -> Page:
+        """Give `is_empty` for a search that is known to have records. An empty page is then a passing fault."""
         limits, pace = self._limits, self._pace
         while True:
             if (pause := pace.not_before - time.time()) > max(limits.wait_seconds, 1 / limits.requests_per_second):
@@ -90,7 +95,10 @@ class Client:
             self._take_turn(self._sleep)
             earlier, pace.failures = pace.failures, 0
             try:
-                return self._attempt(parameters)
+                page = self._attempt(parameters)
+                if is_empty and is_empty(page):
+                    raise _PassingFault("sends empty pages where it has counted records")
+                return page
             except _PassingFault as fault:
                 backoff = limits.backoff_seconds * 2**earlier * random.uniform(0.75, 1.25)
                 pause = max(fault.retry_after, min(backoff, limits.wait_seconds))
@@ -104,16 +112,32 @@ class Client:
             request = self._client.build_request("GET", self._url.copy_merge_params(parameters))
         else:
             request = self._client.build_request("POST", self._url, json=parameters)
+        seconds_left = self._limits.reply_seconds
         for redirects in range(_MAX_REDIRECTS + 1):
             if redirects:
                 self._take_turn(time.sleep)
-            response, body = self._portal.call(self._exchange, request)
+            began = time.monotonic()
+            response, body = self._portal.call(self._exchange, request, seconds_left)
+            seconds_left -= time.monotonic() - began
             if response.next_request is None:
                 return _page(response, body)
-            if not _stays(request.url, response.next_request.url):
+            target = response.next_request.url
+            if not _stays(request.url, target):
                 raise SourceError("The source redirects to another host, which is refused. Declare its new address.")
-            request = response.next_request
+            request = self._redirected(request, response.status_code, target, parameters)
         raise SourceError(f"The source redirects more than {_MAX_REDIRECTS} times.")
+
+    def _redirected(
+        self, request: httpx.Request, status: int, target: httpx.URL, parameters: Mapping[str, Any]
+    ) -> httpx.Request:
+        """Send the same search to the new address. A browser would drop its terms, and so find every record."""
+        if request.method == "POST" and status == HTTPStatus.SEE_OTHER:
+            if self._latest_result and self._latest_result[0] == target and self._latest_result[1] != parameters:
+                raise SourceError("The source redirects different searches to one address. Declare its new address.")
+            self._latest_result = target, parameters
+            return self._client.build_request("GET", target)
+        body = parameters if request.method == "POST" else None
+        return self._client.build_request(request.method, target.copy_merge_params(request.url.params), json=body)
 
     def _take_turn(self, sleep: Sleep) -> None:
         if (early := self._pace.not_before - time.time()) > 0:
@@ -121,10 +145,10 @@ class Client:
         self._pace.not_before = time.time() + 1 / self._limits.requests_per_second
         self._pace.requests += 1
 
-    async def _exchange(self, request: httpx.Request) -> tuple[httpx.Response, bytearray]:
+    async def _exchange(self, request: httpx.Request, seconds: float) -> tuple[httpx.Response, bytearray]:
         response = None
         try:
-            with anyio.fail_after(self._limits.reply_seconds):
+            with anyio.fail_after(seconds):
                 response = await self._client.send(request, stream=True)
                 return response, await self._body(response) if response.is_success else bytearray()
         except TimeoutError:
@@ -158,8 +182,11 @@ def _stays(here: httpx.URL, there: httpx.URL) -> bool:
 
 def _page(response: httpx.Response, body: bytearray) -> Page:
     status = response.status_code
-    if status in _PASSING_FAULTS:
-        raise _PassingFault(f"answered with status {status}", _pause(response.headers.get("Retry-After", "")))
+    pause = _pause_asked_for(response.headers)
+    if status in _PASSING_FAULTS or (status == HTTPStatus.FORBIDDEN and pause is not None):
+        raise _PassingFault(f"answered with status {status}", pause or 0)
+    if status in _NOTHING_FOUND:
+        return Page(None, response.headers, found_nothing=True)
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
         raise SourceError(f"The source refused the request with status {status}. Check its credentials.")
     if not response.is_success:
@@ -171,6 +198,17 @@ def _page(response: httpx.Response, body: bytearray) -> Page:
         return Page(json.loads(body), response.headers)
     except (ValueError, RecursionError):
         raise SourceError("The source's reply is not JSON.") from None
+
+
+def _pause_asked_for(headers: httpx.Headers) -> float | None:
+    if "Retry-After" in headers:
+        return _pause(headers["Retry-After"])
+    if headers.get("X-RateLimit-Remaining") != "0":
+        return None
+    reset = headers.get("X-RateLimit-Reset", "")
+    if reset.isdecimal() and float(reset) > _SECONDS_OR_A_MOMENT:
+        reset = str(float(reset) - time.time())
+    return _pause(reset)
 
 
 def _pause(retry_after: str) -> float:

@@ -129,11 +129,16 @@ class HttpDeclaration(Declaration):
         return self
 
 
+class SqlLimits(_Table):
+    reply_seconds: float = Field(default=30, gt=0, le=3000)
+
+
 class SqlDeclaration(Declaration):
     database: str
     table: str
     key: list[str] = Field(min_length=1)
     columns: list[str] = []
+    limits: SqlLimits = SqlLimits()
     inputs: dict[str, InputField]
 
 

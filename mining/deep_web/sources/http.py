@@ -10,7 +10,7 @@ from learners.rules import Condition, Missing, Range, Values
 from learners.tables.errors import quoted
 from mining.deep_web.errors import SourceError
 from mining.deep_web.form import Query, rule_of
-from mining.deep_web.sources.client import Client
+from mining.deep_web.sources.client import Client, Page
 from mining.deep_web.sources.declarations import HttpDeclaration, Parameters, expanded
 
 _PAGES_KEPT = 200
@@ -28,6 +28,8 @@ class HttpSource:
     def count(self, query: Query) -> int:
         # Many endpoints take a limit of 0 for "no limit".
         page = self._client.search(self._parameters(query) | self._limit(1))
+        if page.found_nothing:
+            return 0
         declared = self._declared
         found = page.headers.get(declared.count_header) if declared.count_header else _at(page.body, declared.count)
         if isinstance(found, bool) or not (text := str(found).removesuffix(".0")).isdecimal() or len(text) > 18:
@@ -46,16 +48,24 @@ class HttpSource:
         parameters |= {paging.page: number + (paging.first_page or 0)} | self._limit(size)
         if not paging.page_size:
             return self._records(parameters)[start : start + limit]
-        if (key := (rule_of(query), number)) not in self._pages:
+        key = (rule_of(query), number)
+        if len(self._pages.get(key, ())) <= start:  # an empty page may have been a passing fault
             self._pages[key] = self._records(parameters)
         return self._pages[key][start : start + limit]
+
+    def wait_for_records(self, query: Query) -> None:
+        """Return once a search that is known to have records shows one."""
+        self._client.search(self._parameters(query) | self._limit(1), is_empty=lambda page: not self._records_of(page))
 
     def _size_of_page_holding(self, offset: int, limit: int) -> int:
         fits = (size for size in count(limit) if offset % size + limit <= size or size == self._paging.max_limit)
         return next(fits)
 
     def _records(self, parameters: Parameters) -> list[Any]:
-        records = _at(self._client.search(parameters).body, self._declared.records)
+        return self._records_of(self._client.search(parameters))
+
+    def _records_of(self, page: Page) -> list[Any]:
+        records = [] if page.found_nothing else _at(page.body, self._declared.records)
         if not isinstance(records, list):
             raise SourceError(f"The reply has no list of records at {quoted(self._declared.records)}.")
         return records

@@ -28,8 +28,10 @@ def open_source(
             yield HttpSource(declaration, client)
         return
     location = expanded(declaration.database)
+    if not location.startswith(POSTGRESQL_SCHEMES):
+        location = str(folder / location)
     try:
-        with Database(location if location.startswith(POSTGRESQL_SCHEMES) else folder / location) as database:
-            yield SqlSource(database, declaration.table, declaration.key, declaration.columns)
+        with Database(location, declaration.limits.reply_seconds) as database:
+            yield SqlSource(database, declaration)
     except DatabaseError as error:
         raise SourceError(str(error)) from None

@@ -1,5 +1,6 @@
 import io
 import json
+import time
 
 import pandas as pd
 import pytest
@@ -45,6 +46,18 @@ def test_a_failed_survey_keeps_its_findings_and_goes_on_without_asking_anything_
     admin.ok("post", f"{at}resume/")
     run_jobs()
     assert (admin.ok("get", at)["status"], len(searches(server)), len(set(searches(server)))) == ("finished", 37, 36)
+
+
+def test_a_hanging_source_gives_up_its_worker_after_each_attempt(admin, server, survey, declare, monkeypatch):
+    slices = []
+    run = running._Slice.run
+    monkeypatch.setattr(running._Slice, "run", lambda self: (run(self), slices.append(len(server.seen))))
+    monkeypatch.setattr(running, "SLICE_SECONDS", 0.1)
+    declare(server.declaration(limits="{ reply_seconds = 0.5, attempts = 3, backoff_seconds = 0.01 }"))
+    server.faults = [lambda _: time.sleep(1)] * 3
+    at = survey()
+    assert "more than 0.5 s" in admin.ok("get", at)["error"]
+    assert slices == [1, 2, 3]
 
 
 def test_a_job_that_dies_loses_no_reply(admin, server, monkeypatch):

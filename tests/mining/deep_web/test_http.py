@@ -147,7 +147,8 @@ def test_a_reply_that_drips_is_cut_off(server, count, opening):
         (answering(200, b'{"meta": {"total": -3}}'), "no whole number at “meta.total”"),
         (answering(200, b"[]"), "no whole number"),
         (answering(401), "credentials"),
-        (answering(404), "status 404"),
+        (answering(403), "credentials"),
+        (answering(400), "status 400"),
     ],
 )
 def test_a_lasting_fault_is_explained_and_not_retried(server, count, fault, message):
