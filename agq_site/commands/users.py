@@ -23,11 +23,14 @@ def add(name: str, admin: bool) -> None:
 @user.command()
 @click.argument("name")
 def reset(name: str) -> None:
-    """Print a one-time link that sets a new password and lifts a lock-out."""
+    """End every way into an account, and print a one-time link that sets a new password and lifts a lock-out."""
     with opened_install():
-        from oracle_ui.accounts.services import find_user, password_link
+        from oracle_ui.accounts.services import find_user
+        from oracle_ui.datasets.members import reset_user
 
-        click.echo(f"This link sets a new password, once:\n{address()}{password_link(find_user(name))}")
+        link = reset_user(find_user(name))
+        click.echo(f"The password, sessions, tokens, invitations and single sign-on of {name} have ended.")
+        click.echo(f"This link sets a new password, once:\n{address()}{link}")
 
 
 @user.command()

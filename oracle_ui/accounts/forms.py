@@ -1,8 +1,9 @@
 from typing import Any
 
+from allauth.socialaccount.models import SocialAccount
 from django import forms
 from django.conf import settings
-from django.contrib.auth.forms import AuthenticationForm, BaseUserCreationForm, UsernameField
+from django.contrib.auth.forms import AuthenticationForm, BaseUserCreationForm, PasswordChangeForm, UsernameField
 
 from oracle_ui.accounts.models import User
 
@@ -25,6 +26,20 @@ class NewAccountForm(BaseUserCreationForm):
         model = User
         fields = ["username"]
         field_classes = {"username": NameField}
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    revoke = forms.BooleanField(
+        required=False,
+        initial=True,
+        label="Also revoke my API tokens",
+        help_text="Someone who knew the old password could have added their own.",
+    )
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(user, data)
+        if SocialAccount.objects.filter(user=user).exists():
+            self.fields["revoke"].label = "Also revoke my API tokens and unlink single sign-on"
 
 
 class TokenForm(forms.Form):

@@ -1,9 +1,11 @@
+from allauth.socialaccount.models import SocialAccount
 from axes.utils import reset as lift_lock_out
 from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.urls import reverse
 
+from oracle_ui.accounts.forms import ChangePasswordForm
 from oracle_ui.accounts.models import ApiToken, OneTimeLink, PasswordLink, User
 from oracle_ui.errors import Conflict, InvalidInput
 
@@ -63,6 +65,22 @@ def set_password(link: PasswordLink, form: "SetPasswordForm[User]") -> User:
     user = form.save()
     lift_lock_out(username=user.username)
     return user
+
+
+@transaction.atomic
+def change_password(form: ChangePasswordForm) -> User:
+    """Other sessions end with the old password."""
+    user = form.save()
+    PasswordLink.objects.filter(user=user).delete()
+    if form.cleaned_data.get("revoke"):
+        revoke_tokens_and_sign_on(user)
+    return user
+
+
+def revoke_tokens_and_sign_on(user: User) -> None:
+    """Whoever had the password could have made these, to get back in without it."""
+    ApiToken.objects.filter(user=user).delete()
+    SocialAccount.objects.filter(user=user).delete()
 
 
 def create_token(user: User, name: str) -> str:

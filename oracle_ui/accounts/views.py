@@ -1,14 +1,14 @@
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from oracle_ui.accounts import services
 from oracle_ui.accounts.authentication import signed_in
-from oracle_ui.accounts.forms import NewAccountForm, TokenForm
+from oracle_ui.accounts.forms import ChangePasswordForm, NewAccountForm, TokenForm
 from oracle_ui.accounts.models import PasswordLink, User
 from oracle_ui.pages import keep_for_next_view, showing_refusals, take_kept
 
@@ -39,11 +39,11 @@ def password_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 def account(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    password_form = PasswordChangeForm(user, request.POST if "old_password" in request.POST else None)
+    password_form = ChangePasswordForm(user, request.POST if "old_password" in request.POST else None)
     password_form.fields["old_password"].widget.attrs.pop("autofocus")
     if password_form.is_valid():
-        update_session_auth_hash(request, password_form.save())
-        messages.success(request, "Your password is changed.")
+        update_session_auth_hash(request, services.change_password(password_form))
+        messages.success(request, "Your password is changed, and you are signed out everywhere else.")
         return redirect("account")
     token_form = TokenForm(request.POST if "name" in request.POST else None)
     if token_form.is_valid():

@@ -1,12 +1,11 @@
 """Inviting people to a dataset, and their roles in it."""
 
-from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.db import transaction
 from django.urls import reverse
 
-from oracle_ui.accounts.models import ApiToken, PasswordLink, User
-from oracle_ui.accounts.services import create_account, use_up
+from oracle_ui.accounts.models import PasswordLink, User
+from oracle_ui.accounts.services import create_account, password_link, revoke_tokens_and_sign_on, use_up
 from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.models import Dataset, Invitation, Membership, Role
 from oracle_ui.errors import InvalidInput
@@ -72,7 +71,13 @@ def disable_user(user: User) -> None:
     """Close every way in. Sessions end with the password; answers and memberships stay."""
     user.set_unusable_password()
     user.save(update_fields=["password"])
-    ApiToken.objects.filter(user=user).delete()
+    revoke_tokens_and_sign_on(user)
     PasswordLink.objects.filter(user=user).delete()
-    SocialAccount.objects.filter(user=user).delete()
     Invitation.objects.filter(invited_by=user).delete()
+
+
+@transaction.atomic
+def reset_user(user: User) -> str:
+    """Return the path of a link that is now the only way in, since the account may be in someone else's hands."""
+    disable_user(user)
+    return password_link(user)

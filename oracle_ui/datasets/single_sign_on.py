@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialLogin
+from allauth.socialaccount.models import SocialAccount, SocialLogin
 from allauth.socialaccount.providers.openid_connect import views
 from django.contrib import messages
 from django.db import transaction
@@ -28,9 +28,11 @@ class Adapter(DefaultSocialAccountAdapter):
         # A matching name or address never links an account: its owner does that, signed in, on their account page.
         if not (sociallogin.is_existing or sociallogin.state.get("process") == "connect" or _invitation(sociallogin)):
             _turn_back(request, "You have no account here yet. Open your invitation link, or ask an admin for one.")
+        if sociallogin.state.get("process") == "connect" and not sociallogin.is_existing:
+            SocialAccount.objects.filter(user_id=request.user.pk).delete()  # the new link takes its place
 
     def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> User:
-        name = data.get("username") or (data.get("email") or "").partition("@")[0]
+        name = (data.get("username") or data.get("email") or "").partition("@")[0]  # either may be an address
         sociallogin.email_addresses = []  # AGQ sends no mail, so it keeps no address
         return super().populate_user(request, sociallogin, {"username": User.normalize_username(name)})
 

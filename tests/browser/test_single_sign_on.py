@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
@@ -49,6 +52,46 @@ def test_single_sign_on_admits_the_invited_and_the_linked_and_nobody_else(browse
         tab.press("Sign out")
         sign_on(tab, "Use single sign-on", "owner@example.org")
         expect(page.get_by_role("link", name="Upload a table")).to_be_visible()
+
+
+def test_a_link_holds_for_its_issuer_alone_and_stores_nothing_of_the_person(browser, signing_on, tab):
+    api = signing_on.admin()
+    first_issuer = signing_on.env["AGQ_OIDC_URL"]
+
+    def restart_with(issuer):
+        signing_on.web.stop()
+        signing_on.env["AGQ_OIDC_URL"] = issuer
+        signing_on.web = signing_on.process("agq", "serve", "--port", signing_on.url.rpartition(":")[2], "--no-demo")
+        signing_on.start_web()
+
+    with Tab(browser, signing_on.url, screenshots=tab.screenshots) as own, run_server_in_thread() as other:
+        own.page.goto(api.password_link)
+        own.choose_password("Set the password")
+        own.page.goto("/account/")
+        sign_on(own, "Link this account", "owner@example.org")
+        own.look("account-linked")
+        own.press("Sign out")
+
+        restart_with(f"http://127.0.0.1:{other.server_port}")
+        sign_on(own, "Use single sign-on", "owner@example.org")
+        expect(own.page.get_by_role("alert")).to_contain_text("no account here")
+
+        restart_with(f"{first_issuer}/")
+        sign_on(own, "Use single sign-on", "owner@example.org")
+        own.page.goto("/account/")
+        with closing(sqlite3.connect(signing_on.home / "agq.sqlite3")) as database:
+            assert "example.org" not in "".join(database.iterdump())
+
+        sign_on(own, "Replace this account's link", "new@example.org")
+        own.press("Sign out")
+        sign_on(own, "Use single sign-on", "owner@example.org")
+        expect(own.page.get_by_role("alert")).to_contain_text("no account here")
+
+        link = signing_on.agq("user", "reset", "admin")
+        assert "/welcome/" in link
+        assert api.get("datasets/").status_code == 401
+        sign_on(own, "Use single sign-on", "new@example.org")
+        expect(own.page.get_by_role("alert")).to_contain_text("no account here")
 
 
 def test_single_sign_on_is_off_unless_configured(tab):
