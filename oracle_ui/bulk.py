@@ -1,6 +1,7 @@
 """Writing many rows at once, far faster than the ORM can."""
 
 import io
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,19 @@ def insert(model: type[models.Model], rows: pa.Table) -> None:
         else:
             values = list(zip(*(column.to_numpy().tolist() for column in rows.columns), strict=True))
             cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * rows.num_columns)})", values)
+
+
+def update(model: type[models.Model], objects: Sequence[models.Model], names: Sequence[str]) -> None:
+    """Save some fields of many objects. The ORM's own way builds an expression for each value, under the lock."""
+    quote = connection.ops.quote_name
+    fields = [field for field in model._meta.concrete_fields if field.name in names]
+    settings = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    values = [
+        [*(field.get_db_prep_save(getattr(one, field.attname), connection) for field in fields), one.pk]
+        for one in objects
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {settings} WHERE id = %s", values)
 
 
 def rows_in(rows: np.ndarray) -> models.Q:

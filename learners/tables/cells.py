@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from learners.tables import fasta
 from learners.tables.arff import read_arff
 from learners.tables.delimited import read_delimited
-from learners.tables.errors import TableError, quoted
+from learners.tables.errors import CellError, TableError, quoted
 from learners.tables.json_lines import read_json_lines
 from learners.tables.limits import MAX_CELL_LENGTH, check_size
 from learners.tables.parquet import read_parquet
@@ -113,7 +113,7 @@ def _named(table: pa.Table, notes: list[str]) -> pa.Table:
 def _check_cells(name: str, column: pa.ChunkedArray) -> None:
     def refuse(faulty: pa.ChunkedArray, fault: str) -> None:
         if (at := pc.index(faulty, True).as_py()) >= 0:
-            raise TableError(f"Record {at + 1:,} has {fault} in column {quoted(name)}.")
+            raise CellError(at, f"{fault} in column {quoted(name)}.")
 
     # Both searches are slow, so each runs only after a quick look at the bytes.
     if pc.max(pc.binary_length(column)).as_py() > MAX_CELL_LENGTH:

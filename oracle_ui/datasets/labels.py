@@ -40,7 +40,7 @@ def catch_all_of(labels: Sequence[Label]) -> Label | None:
 def set_first_labels(dataset: Dataset, labels: Sequence[Mapping[str, str]]) -> None:
     dataset.labels.all().delete()
     for label in labels:
-        _create(dataset, **label)
+        _create(dataset, label["name"], label.get("definition", ""))
 
 
 def add_label(member: Membership, name: str, definition: str = "", *, coined: bool = False) -> Label:

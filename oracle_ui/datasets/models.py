@@ -256,11 +256,6 @@ class Segment(models.Model):
         return f"Rows {self.first_row} to {self.end_row}"
 
 
-class RecordQuerySet(models.QuerySet["Record"]):
-    def cells_by_row(self, rows: list[int]) -> dict[int, list[str]]:
-        return dict(self.filter(row__in=rows).values_list("row", "cells"))
-
-
 class Record(models.Model):
     """One row, for pages and SQL. `cells` is an array of texts in the order of the columns."""
 
@@ -269,8 +264,6 @@ class Record(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="records", db_constraint=False, db_index=False)
     row = models.IntegerField()
     cells = models.JSONField()
-
-    objects = RecordQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Record {self.row}"

@@ -7,6 +7,7 @@ What a process has read stays in a bounded cache, keyed by content.
 import json
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -17,13 +18,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from cachetools import LRUCache, cached
+from django.db import OperationalError, connection, transaction
 from numpy.typing import NDArray
 
 from learners.rules import Rule
 from learners.rules.conditions import Mask
 from learners.tables import typed_frame
 from learners.tables.kinds import KINDS_ATTRIBUTE
-from oracle_ui.datasets.models import Column, Dataset, Segment
+from oracle_ui.datasets.models import Column, Dataset, Record, Segment
 
 SEGMENT_CELLS = 1_500_000
 SAMPLE = 20_000
@@ -106,6 +108,25 @@ class Pool:
         return rule.matches(self.frame(list(dataset.columns.filter(name__in=rule.columns))))
 
 
+def cells_by_row(dataset: Dataset, rows: list[int]) -> dict[int, list[str]]:
+    """Return the cells of those of some rows that exist."""
+    records = dataset.records.filter(row__in=rows).values_list("row", "cells")
+    if connection.vendor != "postgresql":
+        return dict(records)
+    # After an erasure in any dataset, the table is locked while it is written anew. The segments hold the same cells.
+    with suppress(OperationalError), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"LOCK TABLE {Record._meta.db_table} IN ACCESS SHARE MODE NOWAIT")
+        return dict(records)
+    columns = list(dataset.columns.all())
+    found: dict[int, list[str]] = {}
+    for segment in Pool.of(dataset).segments:
+        held = rows_of(segment)
+        if (wanted := np.isin(held, rows)).any():
+            cells = (column.to_pylist() for column in text_of(segment, columns).filter(wanted).columns)
+            found |= dict(zip(held[wanted].tolist(), map(list, zip(*cells, strict=True)), strict=True))
+    return found
+
+
 class _Opened(NamedTuple):
     """Opening reads every column's description, which for a wide table costs far more than reading one column."""
 
@@ -120,7 +141,10 @@ class _Opened(NamedTuple):
     lock=threading.Lock(),
 )
 def _opened(segment: Segment) -> _Opened:
-    data = bytes(Segment.objects.values_list("parquet", flat=True).get(id=segment.id, version=segment.version))
+    if "parquet" in segment.get_deferred_fields():
+        data = bytes(Segment.objects.values_list("parquet", flat=True).get(id=segment.id, version=segment.version))
+    else:  # it may not be saved yet
+        data = bytes(segment.parquet)
     file = pq.ParquetFile(pa.BufferReader(data))
     return _Opened(file, len(data) + 4096 * file.metadata.num_columns, threading.Lock())
 

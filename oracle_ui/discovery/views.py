@@ -37,6 +37,8 @@ def peculiar(request: HttpRequest, member: Membership) -> HttpResponse:
         return redirect(request.get_full_path())
     show = request.GET.get("show") if request.GET.get("show") in ("values", "entities") else "records"
     labels, records = current_labels(member.dataset), state.result["records"] if state.result else []
+    if show == "records":
+        labels.show(member, [record["row"] for record in records])
     return render_for(
         request,
         member,

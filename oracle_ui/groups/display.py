@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 
 from learners.tables import Kind, typed_frame
 from oracle_ui.datasets.models import Column, Dataset, Label
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.groups.grouping import Cluster, Groups
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.records.labels import NO_LABEL, current_labels
@@ -56,7 +57,7 @@ def table_of(columns: list[Column], rows: list[int], cells: dict[int, list[str]]
 
 def typical_tables(groups: Groups, wanted: int) -> dict[int, Table]:
     """Return each group's typical records in its rule's columns, and then others up to the `wanted` number."""
-    cells = groups.member.dataset.records.cells_by_row([row for one in groups.clusters for row in one.typical])
+    cells = cells_by_row(groups.member.dataset, [row for one in groups.clusters for row in one.typical])
     tables = {}
     for cluster in groups.clusters:
         named = {part.condition.column: at for at, part in enumerate(cluster.parts) if part.condition}
@@ -92,7 +93,7 @@ def label_shares(groups: Groups) -> dict[int, list[tuple[Label, float]]]:
 
 def side_by_side(dataset: Dataset, rows: list[int]) -> list[Line]:
     """Compare two records by their values, so that 7.0 and 7, or Yes and yes, don't count as a difference."""
-    columns, cells = Setup(dataset).shown_columns, dataset.records.cells_by_row(rows)
+    columns, cells = Setup(dataset).shown_columns, cells_by_row(dataset, rows)
     typed = {column.name: [cells[row][column.position] for row in rows] for column in columns}
     values, lines = typed_frame(pa.table(typed), [column.format for column in columns]), []
     for column in columns:

@@ -11,14 +11,17 @@ from django.views.decorators.http import require_POST
 from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.errors import InvalidInput
 from oracle_ui.groups import display, grouping, history, marks, pairs, serializers
 from oracle_ui.groups.job_kinds import RANK, REGROUP
 from oracle_ui.groups.models import MAX_GROUPS
 from oracle_ui.jobs.services import enqueue
+from oracle_ui.labeling import replies
 from oracle_ui.labeling.asking import NotYet
 from oracle_ui.labeling.cards import STEPS
 from oracle_ui.labeling.groups import Group
+from oracle_ui.labeling.history import Reader
 from oracle_ui.labeling.serializers import Turn, verdict_of
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.pages import showing_refusals
@@ -87,7 +90,9 @@ def name_group(request: HttpRequest, member: Membership, number: int) -> HttpRes
         data = validated(serializers.Naming, _with_conditions(request))
         answer = grouping.name_group(member, number, verdict_of(data), data.get("conditions"), data.get("typical"))
         outlook = "" if Setup(member.dataset).can_learn else " Records get labels once a second name is given."
-        messages.success(request, f"Saved: {answer.text} → {answer.share_words} {answer.label}.{outlook}")
+        [entry] = Reader(member).entries([answer])
+        level = messages.WARNING if entry.set_aside else messages.SUCCESS
+        messages.add_message(request, level, replies.answer_saved(entry) + outlook)
         return redirect("groups", member.dataset_id)
     return redirect("one-group", member.dataset_id, number)
 
@@ -166,7 +171,7 @@ def more_like_these(request: HttpRequest, member: Membership) -> HttpResponse:
         everything = search.setup.pool.rows
         drawn = np.random.default_rng(0).choice(everything, min(TO_START_FROM + len(marked), len(everything)), False)
         rows = [row for row in drawn.tolist() if row not in marked][:TO_START_FROM]
-    columns, cells = search.setup.used_columns[:IN_A_TABLE], member.dataset.records.cells_by_row(rows + marked)
+    columns, cells = search.setup.used_columns[:IN_A_TABLE], cells_by_row(member.dataset, rows + marked)
     liked, others = ([mark.row for mark in search.marks if mark.interesting == side] for side in (True, False))
     tables = {
         name: display.table_of(columns, them, cells)

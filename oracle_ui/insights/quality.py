@@ -35,6 +35,7 @@ class Quality:
     labels: list[LabelQuality]
     declined: int = 0
     taken_back: int = 0  # shown, since dropping the model's misses would raise its accuracy
+    not_blind: int = 0  # drawn for someone who had been shown the label, and not checked by anybody else
 
     @property
     def beats_guessing(self) -> bool:
@@ -61,8 +62,13 @@ class SpotChecks:
         dataset = self.setup.dataset
         states = Counter(dataset.questions.filter(is_check=True).values_list("state", flat=True))
         quality = self._quality("", dataset.rows, self.labels.counts, np.ones(len(self.truth), bool))
-        taken_back = states[State.ANSWERED] - dataset.answers.checks().count()
-        return replace(quality, declined=states[State.SKIPPED], taken_back=taken_back)
+        answered_knowing = dataset.answers.counted().filter(saw_label=True).count()
+        return replace(
+            quality,
+            declined=states[State.SKIPPED],
+            taken_back=states[State.ANSWERED] - dataset.answers.checks().count() - answered_knowing,
+            not_blind=states[State.PASSED_ON] + answered_knowing,
+        )
 
     def by(self, column: Column) -> list[Quality]:
         pool = self.setup.pool

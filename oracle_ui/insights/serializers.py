@@ -69,6 +69,7 @@ class GroupQualityOut(QualityOut):
 class OverallQualityOut(QualityOut):
     declined = serializers.IntegerField()
     taken_back = serializers.IntegerField(help_text="Checks that were answered, then taken back or withdrawn.")
+    not_blind = serializers.IntegerField(help_text="Records drawn for someone who had been shown their label.")
     groups = GroupQualityOut(many=True, required=False, help_text="Only with `by`.")
 
 

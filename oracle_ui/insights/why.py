@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from django.http import Http404
 
 from oracle_ui.datasets.models import Column, Dataset, Label, Membership
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.insights.findings import finding
 from oracle_ui.insights.models import Finding
 from oracle_ui.labeling.history import Entry, Reader
@@ -55,6 +56,7 @@ def why(member: Membership, row: int) -> Why:
     if reader.setup.pool.position(row) is None:
         raise Http404("There is no such record.")
     labels = current_labels(dataset)
+    labels.show(member, [row])
     given = labels.of(row)
     about_it = list(dataset.answers.counted().filter(row=row).select_related("expert"))
     if given.source == "expert":
@@ -118,7 +120,7 @@ def _pushes(reader: Reader, found: list[list], covering: list[Answer], sign: int
 
 
 def _effects(setup: Setup, row: int, found: list[list]) -> list[Effect]:
-    columns, cells = {one.name: one for one in setup.used_columns}, setup.dataset.records.cells_by_row([row])[row]
+    columns, cells = {one.name: one for one in setup.used_columns}, cells_by_row(setup.dataset, [row])[row]
     strongest = sorted(found, key=lambda pair: -abs(pair[1]))[:SHOWN_COLUMNS]
     return [
         Effect(column, column.spoken(cells[column.position]) or "missing", effect, abs(effect / strongest[0][1]))

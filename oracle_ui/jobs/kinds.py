@@ -38,3 +38,7 @@ APPEND_RECORDS = Kind("append records", Queue.BULK, f"{_APPENDING}.append_record
 DELETE_DATASET = Kind("delete dataset", Queue.BULK, "oracle_ui.records.erasing.purge_dataset")
 PREPARE_QUESTIONS = Kind("prepare questions", Queue.QUESTIONS, "oracle_ui.labeling.preparing.prepare_questions")
 RELABEL = Kind("relabel", Queue.LABELS, "oracle_ui.records.relabeling.relabel")
+
+WHOLE_INSTALL = 0  # the target of a job that is about no one dataset
+CLEAR_FILES = Kind("clear files", Queue.BULK, "oracle_ui.records.remnants.jobs.clear_files")
+REWRITE_FILE = Kind("rewrite file", Queue.BULK, "oracle_ui.records.remnants.jobs.rewrite_file")

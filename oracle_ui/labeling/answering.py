@@ -8,6 +8,9 @@ from learners.rules import Rule
 from oracle_ui.datasets.changes import evidence_changed, locked, log
 from oracle_ui.datasets.models import Membership
 from oracle_ui.errors import Conflict, InvalidInput
+from oracle_ui.jobs import kinds
+from oracle_ui.jobs.services import enqueue
+from oracle_ui.labeling.checks import has_seen_label
 from oracle_ui.labeling.label_names import LabelNames, label_meant, with_names_of
 from oracle_ui.labeling.models import Answer, Question, Seat, State
 from oracle_ui.labeling.setup import Setup
@@ -42,7 +45,13 @@ def answer_question(
 
 
 def state_rule(member: Membership, rule: Rule, verdict: Verdict, key: UUID | None = None) -> Stored:
-    return _volunteer(member, _about_rule(member, rule), verdict, key)
+    answer = _about_rule(member, rule)
+    with locked(member.dataset) as dataset:
+        stored, is_new = _volunteer(member, answer, verdict, key)
+        if is_new:  # the questions that wait were chosen without it
+            dataset.questions.waiting_for(member.user_id).filter(state=State.PREPARED, text="").delete()
+            enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
+    return stored, is_new
 
 
 def label_record(member: Membership, row: int, verdict: Verdict, key: UUID | None = None) -> Stored:
@@ -128,7 +137,8 @@ def _volunteer(member: Membership, answer: Answer, verdict: Verdict, key: UUID |
 def _sharpened(member: Membership, subject: Question | Answer, sharper: Rule | None) -> Answer:
     if sharper is None:
         return Answer(conditions=subject.conditions, row=subject.row, text=subject.text, matches=subject.matches)
-    if subject.is_check:
+    question = subject if isinstance(subject, Question) else subject.question
+    if question and question.is_check:
         raise InvalidInput("A spot check is about its one record. Give that record's label, without conditions.")
     return _about_rule(member, sharper)
 
@@ -190,6 +200,8 @@ def _same_or_conflict(stored: Answer, sent: Answer) -> Answer:
 def _append(member: Membership, answer: Answer, action: str) -> Answer:
     dataset = member.dataset
     evidence_changed(dataset)
+    if answer.question and not (answer.is_retraction or answer.restores_id):
+        answer.saw_label = has_seen_label(answer.question)
     answer.dataset, answer.revision, answer.pool_size = dataset, dataset.revision, dataset.rows
     answer.save()
     about = answer.supersedes_id if answer.is_retraction else answer.id

@@ -12,6 +12,7 @@ from oracle_ui.labeling.checks import check_is_due, draw_check
 from oracle_ui.labeling.label_names import with_names_of
 from oracle_ui.labeling.models import LEASE, Question, State
 from oracle_ui.labeling.setup import Setup
+from oracle_ui.labeling.sightings import note_shown
 
 RECENT = 20  # answers considered for a second opinion
 ASKED_AGAIN = "That wasn't skipped: the question has been asked anew since, perhaps in another tab."
@@ -36,7 +37,7 @@ def next_question(member: Membership, *, check: bool = False) -> Question | None
         question = _still_open(waiting, setup)
         if check and not (question and question.is_check):
             _set_back(dataset, member.user_id)
-            question = draw_check(setup)
+            question = draw_check(setup, member.user_id)
         elif question is None:
             question = _new_question(member, setup, waiting)
         if question is not None:
@@ -45,6 +46,8 @@ def next_question(member: Membership, *, check: bool = False) -> Question | None
             # Of two labels, either one's share tells the other's. Always the same one keeps each key's meaning.
             if len(setup.current_labels) == 2:
                 question.label = setup.current_labels[0]
+            elif question.row is not None and not (question.is_check or question.repeats_id):
+                note_shown(member, [question.row])  # the label that it proposes is the model's
             question.label_names = with_names_of(setup.current_labels, question.label_names)
             question.seen_revision = dataset.revision
             question.save()
@@ -110,7 +113,7 @@ def _set_back(dataset: Dataset, expert_id: int | None) -> None:
 
 def _new_question(member: Membership, setup: Setup, waiting: list[Question]) -> Question | None:
     dataset = member.dataset
-    if check_is_due(dataset) and (check := draw_check(setup)):
+    if check_is_due(dataset) and (check := draw_check(setup, member.user_id, only_blind=True)):
         return check
     enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
     beyond = dataset.questions.columns_beyond(member.user_id)

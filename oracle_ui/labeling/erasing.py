@@ -1,113 +1,149 @@
-"""Taking values that only erased records had out of stored rules: those of questions, answers and the audit log.
+"""Taking what only erased records held out of stored rules: those of questions, answers and the audit log.
 
 It is the one time that an answer or a line of the log is rewritten.
 """
 
-from collections.abc import Callable, Mapping
+import re
 from functools import cache
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from learners.rules import Condition, Contains, Range, Rule, Term, Values, describe
-from learners.rules.conditions import Value
-from learners.tables import Kind, typed_frame
-from learners.tables.values import level_key
-from oracle_ui.datasets.columns import LISTED_KINDS
-from oracle_ui.datasets.models import Column, Dataset
-from oracle_ui.labeling.models import Answer, Subject
+from learners.rules import Condition, Contains, Missing, Range, Rule, Values, describe
+from learners.rules.conditions import COMPARISONS, Bound
+from learners.tables import Kind
+from oracle_ui.datasets.declarations import LISTED_KINDS
+from oracle_ui.datasets.erasing import ErasedCells
+from oracle_ui.datasets.models import Dataset
+from oracle_ui.datasets.store import Rows
+from oracle_ui.labeling.models import ERASED, Answer, State, Subject, is_erased
 from oracle_ui.labeling.setup import Setup
 
-ERASED = "(erased)"  # no column has this value, so a rule that is left with only it is set aside
+ERASED_RULE = "Records with a value that was erased"
+WORD = re.compile(r"\w[\w@.,/'-]{2,}\w")
 
-Gone = Mapping[str, set[str]]  # the values that listed columns have forgotten, by column
 
+class RuleEraser:
+    """It remembers its work, which can so be done before the dataset is locked."""
 
-def forget_values(dataset: Dataset, erased: pa.Table, gone: Gone) -> dict[int, Answer]:
-    """Rewrite the rules that quote the `erased` cells. Return the answers that changed, by id."""
-    setup = Setup(dataset)
-    eraser = _Eraser(setup, erased, gone)
+    def __init__(self, erased: ErasedCells) -> None:
+        self.erased = erased
+        self.rewritten = cache(self._rewritten)
 
-    def rewritten(subject: Subject) -> bool:
-        rule = eraser.without_erased(subject.rule)
+    def prepare(self, dataset: Dataset) -> None:
+        for stored in (dataset.questions, dataset.answers, dataset.events):
+            for conditions in stored.values_list("conditions", flat=True):
+                self.rewritten(Rule.from_dicts(conditions))
+
+    def apply(self, dataset: Dataset, rows: Rows) -> dict[int, Answer]:
+        """Rewrite what is stored. Return the answers that changed, by id. Call it under the lock."""
+        setup = Setup(dataset)
+        # Those that nobody has seen came from a model of the erased records too.
+        dataset.questions.filter(state__in=[State.PREPARED, State.DROPPED], text="").delete()
+        gone = set(rows.tolist())
+        for question in dataset.questions.all():
+            is_about_them = self._rewrite(question, setup) or question.row in gone
+            if question.skip_reason and (is_about_them or self._quotes_them(question.skip_reason)):
+                question.skip_reason = ""
+                question.save(update_fields=["skip_reason"])
+        for event in dataset.events.exclude(text=""):
+            before = Rule.from_dicts(event.conditions)
+            if (rule := self.rewritten(before)) != before:
+                event.conditions = rule.to_dicts()
+                event.text = ERASED_RULE if is_erased(rule) else describe(rule, dataset.columns.vocabulary())
+                event.save(update_fields=["conditions", "text"])
+        return {answer.id: answer for answer in dataset.answers.all() if self._rewrite(answer, setup)}
+
+    def _rewrite(self, subject: Subject, setup: Setup) -> bool:
+        rule = self.rewritten(subject.rule)
         if rule == subject.rule:
             return False
         subject.conditions = rule.to_dicts()
         if subject.text:
-            subject.text = "Records with a value that was erased" if setup.flaw(subject) else setup.words_for(subject)
+            subject.text = ERASED_RULE if setup.flaw(subject) else setup.words_for(subject)
         subject.save(update_fields=["conditions", "text"])
         return True
 
-    _rewrite_the_log(dataset, eraser)
-    for question in dataset.questions.all():
-        rewritten(question)
-    return {answer.id: answer for answer in dataset.answers.all() if rewritten(answer)}
+    def _quotes_them(self, text: str) -> bool:
+        return any(self.erased.have_word_alone(word) for word in WORD.findall(text))
 
+    def _rewritten(self, rule: Rule) -> Rule:
+        """Return a rule that covers the same records of those that remain, or the mark of one that was erased."""
+        conditions = [self._without_their_values(condition) for condition in rule.conditions]
+        kept = tuple(condition for condition in conditions if condition is not None)
+        if len(kept) < len(conditions) or self._describes_only_them(rule):
+            return Rule((Values(rule.conditions[0].column, (ERASED,)),))
+        return Rule(kept)
 
-class _Eraser:
-    def __init__(self, setup: Setup, erased: pa.Table, gone: Gone) -> None:
-        self.pool = setup.pool
-        self.gone = gone
-        self.columns = {column.name: column for column in setup.dataset.columns.all()}
-        self._erased_cells = cache(lambda column: typed_frame(erased, [column.format])[column.name])
-        self._rewritten = cache(self._rewrite)
+    def _describes_only_them(self, rule: Rule) -> bool:
+        """Common values can still add up to one person, and narrow bounds to one number."""
+        if not rule.conditions or not all(map(self._can_test, rule.conditions)):
+            return False
+        theirs = pd.DataFrame({name: self.erased.typed(name) for name in rule.columns})
+        if not rule.matches(theirs).any():
+            return False
+        others = pd.DataFrame({name: self.erased.remaining_typed(name) for name in rule.columns})
+        return not rule.matches(others).any()
 
-    def without_erased(self, rule: Rule) -> Rule:
-        """Return a rule that covers the same records of those that remain."""
-        return Rule(tuple(self._rewritten(condition) for condition in rule.conditions))
+    def _can_test(self, condition: Condition) -> bool:
+        """The column may have had another kind when the condition was made."""
+        if not isinstance(condition, Range):
+            return True
+        has_dates = any(isinstance(bound, str) for bound in condition.bounds.values())
+        return self.erased.columns[condition.column].kind == (Kind.DATE if has_dates else Kind.NUMBER)
 
-    def _rewrite(self, condition: Condition) -> Condition:
-        column = self.columns.get(condition.column)
-        if column is None:
-            return condition
+    def _without_their_values(self, condition: Condition) -> Condition | None:
+        """Return a condition that the same remaining records meet, or None if nothing is left of it."""
         match condition:
-            case Values(name, values, negated):
-                kept = tuple(value for value in values if not self._is_gone(column, value))
-                if kept:
-                    return Values(name, kept, negated)
-                return self._any_value(column) if negated else Values(name, (ERASED,))
-            case Range(name, gte=day, lte=last) if day is not None and day == last and self._is_gone(column, day):
-                return Values(name, (ERASED,))
-            case Contains(name) if self._only_erased(column, lambda cells: condition.test(cells).any()):
-                return Contains(name, ERASED)
-        return condition
+            case Missing():
+                return condition
+            case Contains(_, keyword):
+                return None if self._is_their_word(condition, keyword) else condition
+            case Values():
+                return self._other_values(condition)
+            case Range():
+                return self._other_bounds(condition)
 
-    def _is_gone(self, column: Column, value: Value) -> bool:
-        if column.kind in LISTED_KINDS:
-            return level_key(str(value)) in map(level_key, self.gone.get(column.name, ()))
-        return self._only_erased(column, lambda cells: _hold(cells, value))
+    def _is_their_word(self, condition: Contains | Values, word: str) -> bool:
+        """People also look for a value in a column that doesn't have it."""
+        if not self.erased.have_word_alone(word):
+            return False
+        return not condition.test(self.erased.remaining_typed(condition.column)).any()
 
-    def _only_erased(self, column: Column, is_among: Callable[[pd.Series], object]) -> bool:
-        return bool(is_among(self._erased_cells(column))) and not is_among(self._remaining_cells(column))
+    def _other_values(self, condition: Values) -> Condition | None:
+        name = condition.column
+        kind = self.erased.columns[name].kind
+        kept = [value for value in condition.values if not self.erased.is_only_theirs(name, value)]
+        if kind in (Kind.TEXT, Kind.ID):
+            kept = [value for value in kept if not self._is_their_word(Values(name, (value,)), str(value))]
+        if kept:
+            return Values(name, tuple(kept), condition.negated)
+        if not condition.negated or (cells := self.erased.remaining_typed(name).dropna()).empty:
+            return None
+        # Every remaining cell differs from the erased values.
+        if kind in LISTED_KINDS:
+            return Values(name, tuple(cells.cat.remove_unused_categories().cat.categories))
+        if kind == Kind.NUMBER:
+            return Range(name, gte=_as_bound(cells.min()))
+        return Values(name, (ERASED,), negated=True)
 
-    def _remaining_cells(self, column: Column) -> pd.Series:
-        return self.pool.frame([column])[column.name]
-
-    def _any_value(self, column: Column) -> Condition:
-        """Return a condition that every remaining cell meets, unless it is missing."""
-        if column.kind in LISTED_KINDS:
-            return Values(column.name, column.format.levels or (ERASED,))
-        if column.kind == Kind.NUMBER and self._remaining_cells(column).notna().any():
-            return Range(column.name, gte=float(self._remaining_cells(column).min()))
-        return Values(column.name, (ERASED,), negated=True)
-
-
-def _hold(cells: pd.Series, value: Value) -> bool:
-    """Whether a cell has the value, in any letter case. The column may be of another kind than when it was quoted."""
-    if pd.api.types.is_numeric_dtype(cells):
-        return bool(cells.eq(pd.to_numeric(value, errors="coerce")).any())
-    if pd.api.types.is_datetime64_any_dtype(cells):
-        cells = cells.dt.normalize()
-    return bool(cells.astype("str").str.lower().eq(str(value).lower()).any())
+    def _other_bounds(self, condition: Range) -> Range | None:
+        """Move each bound that only an erased record lay on to the nearest remaining value within it."""
+        name = condition.column
+        bounds = {}
+        for side, bound in condition.bounds.items():
+            if not self.erased.is_only_theirs(name, bound):
+                bounds[side] = bound
+                continue
+            if not self._can_test(condition):
+                return None
+            cells = self.erased.remaining_typed(name)
+            if (within := cells[condition.test(cells)]).empty:
+                return None
+            is_lower = COMPARISONS[side](1, 0)
+            bounds["gte" if is_lower else "lte"] = _as_bound(within.min() if is_lower else within.max())
+        return Range(name, **bounds)
 
 
-def _rewrite_the_log(dataset: Dataset, eraser: _Eraser) -> None:
-    terms = dataset.columns.vocabulary()
-    for event in dataset.events.exclude(text=""):
-        before = Rule.from_dicts(event.conditions)
-        rule = eraser.without_erased(before)
-        if rule != before:
-            removed = {name: Term(name, Kind.TEXT) for name in rule.columns - terms.keys()}
-            event.conditions = rule.to_dicts()
-            event.text = describe(rule, terms | removed)
-            event.save(update_fields=["conditions", "text"])
+def _as_bound(value: np.integer | np.floating | pd.Timestamp) -> Bound:
+    return value.date().isoformat() if isinstance(value, pd.Timestamp) else value.item()

@@ -9,7 +9,7 @@ import numpy as np
 from learners.rules import Part, Range, Rule, Values, describe, parse, sentence_parts
 from oracle_ui.datasets.charts import Chart, chart_of
 from oracle_ui.datasets.models import Column, Dataset, Membership
-from oracle_ui.datasets.store import Rows
+from oracle_ui.datasets.store import Rows, cells_by_row
 from oracle_ui.labeling.setup import Setup
 
 EXAMPLES = 5
@@ -83,7 +83,7 @@ class Group:
         """A fair draw, since the first records of a file are often unlike the rest. The rule's columns come first."""
         rows = np.random.default_rng(0).choice(self.rows, min(EXAMPLES, len(self.rows)), replace=False)
         columns = sorted(self.setup.shown_columns, key=lambda one: one.name not in self.columns)
-        records = self.setup.dataset.records.cells_by_row(rows.tolist())
+        records = cells_by_row(self.setup.dataset, rows.tolist())
         return [spoken_cells(columns, cells) for cells in records.values()]
 
 
@@ -94,7 +94,7 @@ def spoken_cells(columns: list[Column], cells: list[str]) -> Cells:
 def record_cells(member: Membership, row: int) -> Cells:
     """Return what an expert is shown of one record."""
     dataset = member.dataset
-    return spoken_cells(list(dataset.columns.shown_to_experts()), dataset.records.cells_by_row([row])[row])
+    return spoken_cells(list(dataset.columns.shown_to_experts()), cells_by_row(dataset, [row])[row])
 
 
 def example_rule(dataset: Dataset) -> str:

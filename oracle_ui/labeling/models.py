@@ -5,11 +5,12 @@ from django.db import models
 from django.utils import timezone
 
 import learners
-from learners.rules import Rule
+from learners.rules import Rule, Values
 from oracle_ui.accounts.models import User
 from oracle_ui.datasets.models import Dataset, Label
 
 LEASE = timedelta(minutes=15)
+ERASED = "(erased)"  # stands in a rule for what only erased records had
 
 
 class Seat(models.Model):
@@ -26,6 +27,20 @@ class Seat(models.Model):
 
     def __str__(self) -> str:
         return str(self.expert)
+
+
+class Sighting(models.Model):
+    """The records whose label by the model a person has been shown. It outlasts their membership."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sightings", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    rows = models.BinaryField(default=b"", help_text="A bit for each row, compressed.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "user"], name="one_sighting_per_person")]
+
+    def __str__(self) -> str:
+        return f"Labels shown to {self.user}"
 
 
 class Subject(models.Model):
@@ -55,6 +70,7 @@ class Subject(models.Model):
 class State(models.TextChoices):
     PREPARED = "prepared"
     REQUESTED = "requested", "Sent to the experts by a member"
+    PASSED_ON = "passed_on", "A spot check that waits for someone who wasn't shown its label"
     OPEN = "open"
     ANSWERED = "answered"
     SHARPENED = "sharpened", "Answered with other conditions"
@@ -121,7 +137,7 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         return self.standing().exclude(models.Exists(withdrawn))
 
     def checks(self) -> Self:
-        return self.counted().filter(question__is_check=True)
+        return self.counted().filter(question__is_check=True, saw_label=False)
 
 
 class Answer(Subject):
@@ -132,6 +148,7 @@ class Answer(Subject):
     question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="answers")
     share = models.JSONField(help_text="The name of a step, or a number from 0 to 1.")
     is_guess = models.BooleanField(default=False)
+    saw_label = models.BooleanField(default=False, help_text="Of a spot check, which then doesn't count as one.")
     supersedes = models.OneToOneField("self", models.CASCADE, null=True, related_name="successor")
     is_retraction = models.BooleanField(default=False)
     restores = models.ForeignKey(
@@ -149,7 +166,7 @@ class Answer(Subject):
 
     @property
     def is_check(self) -> bool:
-        return self.question is not None and self.question.is_check
+        return self.question is not None and self.question.is_check and not self.saw_label
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -163,3 +180,7 @@ class Answer(Subject):
 def rows_of(subjects: models.QuerySet) -> list[int]:
     """Return the rows of those questions or answers that are about one record."""
     return list(subjects.exclude(row=None).values_list("row", flat=True))
+
+
+def is_erased(rule: Rule) -> bool:
+    return any(one == Values(one.column, (ERASED,)) for one in rule.conditions)

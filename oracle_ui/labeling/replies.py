@@ -27,6 +27,8 @@ def skip_undone(subject: str, is_new: bool) -> str:
 
 
 def answer_saved(entry: Entry) -> str:
+    if entry.answer.saw_label and not entry.set_aside:
+        return f"{saved(_said(entry), '')} It doesn't count as a spot check, since you had been shown its label."
     return saved(_said(entry), entry.set_aside)
 
 

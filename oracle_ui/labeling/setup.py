@@ -13,8 +13,8 @@ from learners.rules.lexicon import FixedVocabulary
 from learners.tables import typed_frame
 from oracle_ui.datasets.labels import absorb
 from oracle_ui.datasets.models import Column, Dataset, Label, Use
-from oracle_ui.datasets.store import Pool, sample_positions
-from oracle_ui.labeling.models import Answer, Subject, rows_of
+from oracle_ui.datasets.store import Pool, cells_by_row, sample_positions
+from oracle_ui.labeling.models import Answer, Subject, is_erased, rows_of
 
 SAME_RECORDS = 0.8  # the share of their records that two rules must have in common to count as one
 
@@ -95,7 +95,10 @@ class Setup:
         """Say why a question or an answer no longer makes sense, without naming a column that may now be private."""
         if subject.row is not None:
             return "Its record was erased." if self.pool.position(subject.row) is None else ""
-        if (rule := subject.rule) not in self._flaws:
+        rule = subject.rule
+        if is_erased(rule):
+            return "It was about records that were erased."
+        if rule not in self._flaws:
             try:
                 self.usable(rule)
                 self._flaws[rule] = ""
@@ -155,7 +158,7 @@ class Setup:
 
     def covering(self, row: int, answers: Iterable[Answer]) -> list[Answer]:
         """Return the answers that are about a record, alone or in a group."""
-        cells = self.dataset.records.cells_by_row([row])[row]
+        cells = cells_by_row(self.dataset, [row])[row]
         rules = [answer for answer in answers if answer.row in (None, row) and not self.flaw(answer)]
         needed = {name for answer in rules for name in answer.rule.columns}
         columns = [column for column in self.used_columns if column.name in needed]

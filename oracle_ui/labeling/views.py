@@ -15,6 +15,7 @@ from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.errors import Conflict
 from oracle_ui.labeling import answering, asking, cards, undoing
 from oracle_ui.labeling.access import own_answer, own_question
+from oracle_ui.labeling.checks import has_seen_label
 from oracle_ui.labeling.editor import editor_for
 from oracle_ui.labeling.groups import Group, example_rule
 from oracle_ui.labeling.history import Reader, answers_seen_by
@@ -39,9 +40,12 @@ def answer(request: HttpRequest, member: Membership, check: bool = False) -> Htt
     except Conflict as refusal:
         return render_for(request, member, "labeling/_question.html", refusal=refusal)
     card = question and cards.question_card(member, question)
+    saw_label = question and has_seen_label(question)
     answers = member.dataset.answers
     count = (answers.checks() if check else answers.standing().filter(expert=member.user)).count()
-    return render_for(request, member, "labeling/_question.html", card=card, count=count, check=check)
+    return render_for(
+        request, member, "labeling/_question.html", card=card, saw_label=saw_label, count=count, check=check
+    )
 
 
 @dataset_page(Can.ANSWER)

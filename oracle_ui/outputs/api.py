@@ -68,8 +68,8 @@ class Predict(Download):
     )
     def post(self, request: Request, dataset_id: int) -> Response:
         """Label records without storing them."""
-        dataset = member_who_can(Can.BROWSE, request, dataset_id).dataset
-        return Response(handover.predict(dataset, **validated(serializers.Unlabeled, request.data)))
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        return Response(handover.predict(member, **validated(serializers.Unlabeled, request.data)))
 
 
 class Releases(APIView):
@@ -97,15 +97,20 @@ class ReleaseExport(Download):
         release = frozen(get_object_or_404(member.dataset.releases, id=release_id))
         selection = Selection(member.dataset, release.labels, view_of(data))
         width = len(release.report["columns"])
-        return export(member, selection, extension, bom=data["bom"], release=release.name, width=width)
+        response = export(member, selection, extension, bom=data["bom"], release=release.name, width=width)
+        selection.labels.show(member, selection.rows)
+        return response
 
 
 class Compare(Download):
     @extend_schema(parameters=[serializers.CompareInput], responses={200: serializers.ComparisonOut, **NOT_YET})
     def get(self, request: Request, dataset_id: int, release_id: int) -> Response:
         """The records whose label differs between a release and another, or today's labels."""
-        release = get_object_or_404(member_who_can(Can.BROWSE, request, dataset_id).dataset.releases, id=release_id)
-        comparison = compare_release(frozen(release), **validated(serializers.CompareInput, request.query_params))
+        member = member_who_can(Can.BROWSE, request, dataset_id)
+        release = get_object_or_404(member.dataset.releases, id=release_id)
+        comparison = compare_release(
+            member, frozen(release), **validated(serializers.CompareInput, request.query_params)
+        )
         return Response(serializers.ComparisonOut(comparison).data)
 
 

@@ -3,11 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from oracle_ui.datasets.models import Column, Dataset
+from oracle_ui.datasets.models import Column, Membership
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.errors import InvalidInput
+from oracle_ui.labeling.models import State, rows_of
 from oracle_ui.labeling.setup import Setup
+from oracle_ui.labeling.sightings import note_shown
 from oracle_ui.records.waiting import catch_up, settled_model
 
 if TYPE_CHECKING:
@@ -21,18 +26,38 @@ def named_model(setup: Setup) -> "Model":
     return model.with_formats([column.format for column in setup.used_columns])
 
 
-def predict(dataset: Dataset, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    setup = Setup(dataset)
+def predict(member: Membership, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    setup = Setup(member.dataset)
     model, given = named_model(setup), {name for record in records for name in record}
     if absent := [name for name in model.columns if name not in given]:
         raise InvalidInput(f"No record has “{absent[0]}”. Give each used column, as null where it is missing.")
     columns = [column for column in setup.used_columns if column.name in model.columns]
     table = pa.table({one.name: [_as_typed(one, record.get(one.name)) for record in records] for one in columns})
-    labels, confidences = model.decide(model.predict_proba(model.read(table).reindex(range(len(records)))))
+    frame = model.read(table).reindex(range(len(records)))
+    labels, confidences = model.decide(model.predict_proba(frame))
+    note_shown(member, _own_checks_among(frame, member, model))
     return [
         {"label": label, "confidence": label and round(float(confidence), 3)}
         for label, confidence in zip(labels, confidences, strict=True)
     ]
+
+
+def _own_checks_among(frame: pd.DataFrame, member: Membership, model: "Model") -> list[int]:
+    """Return the rows of the member's unanswered spot checks whose cells are those of some record of `frame`."""
+    dataset = member.dataset
+    unanswered = dataset.questions.filter(expert=member.user, is_check=True).exclude(state=State.ANSWERED)
+    if not (cells := cells_by_row(dataset, rows_of(unanswered))):
+        return []
+    columns = dataset.columns.filter(name__in=model.columns)
+    checks = model.read(pa.table({one.name: [record[one.position] for record in cells.values()] for one in columns}))
+    predicted = np.isin(_fingerprints(checks), _fingerprints(frame))
+    return np.array(list(cells))[predicted].tolist()
+
+
+def _fingerprints(frame: pd.DataFrame) -> np.ndarray:
+    """Whole numbers are read as integers only where none is missing, so 61 must equal 61.0."""
+    numbers = dict.fromkeys(frame.select_dtypes("number"), float)
+    return pd.util.hash_pandas_object(frame.astype(numbers), index=False).to_numpy()
 
 
 def _as_typed(column: Column, value: object) -> str:

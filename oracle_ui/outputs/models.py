@@ -6,6 +6,7 @@ from django.db import models
 
 from oracle_ui.accounts.models import User
 from oracle_ui.datasets.models import Dataset, Label
+from oracle_ui.datasets.store import Pool
 from oracle_ui.jobs.services import trouble
 from oracle_ui.labeling.models import Answer
 from oracle_ui.outputs.job_kinds import FREEZE
@@ -57,9 +58,10 @@ class Release(models.Model):
 
     def forget(self, erased: np.ndarray, rewritten: dict[int, Answer]) -> None:
         array = self.labels.array.copy()
-        array[ours := erased[erased < len(array)]] = blank(1)
+        array[erased[erased < len(array)]] = blank(1)
         self.array = array.tobytes()
-        self.report["erased"] += len(ours)
+        remaining = Pool.of(self.dataset, end=len(array)).rows
+        self.report["erased"] = self.report["data"]["rows"] - len(remaining)
         for reported in self.report["answers"]:
             if answer := rewritten.get(reported["id"]):
                 self.report["concerns"] = [

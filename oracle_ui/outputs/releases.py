@@ -88,14 +88,19 @@ def _waited_for(release: Release) -> Release:
     raise Conflict(NO_LABELS)  # so the job dropped it
 
 
-def compare_release(release: Release, to: int | None = None, after: int = -1) -> Comparison:
+def compare_release(member: Membership, release: Release, to: int | None = None, after: int = -1) -> Comparison:
     """Compare with another release or with today's labels, and list the differing records after a row."""
     dataset = release.dataset
     if to is None:
-        return _compare(dataset, release.labels, current_labels(dataset), after)
-    if other := dataset.releases.frozen().filter(id=to).first():
-        return _compare(dataset, release.labels, other.labels, after)
-    raise InvalidInput(f"This dataset has no release {to}.")
+        later = current_labels(dataset)
+    elif other := dataset.releases.frozen().filter(id=to).first():
+        later = other.labels
+    else:
+        raise InvalidInput(f"This dataset has no release {to}.")
+    comparison = _compare(dataset, release.labels, later, after)
+    for labels in (release.labels, later):
+        labels.show(member, [change.row for change in comparison.records if change.row is not None])
+    return comparison
 
 
 def _compare(dataset: Dataset, before: Labels, after: Labels, beyond: int) -> Comparison:

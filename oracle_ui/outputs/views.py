@@ -98,7 +98,7 @@ def compare(request: HttpRequest, member: Membership, release_id: int) -> HttpRe
     release = get_object_or_404(listed, id=release_id)
     with showing_refusals(request):
         fields = validated(CompareInput, request.GET)
-        context = {"comparison": compare_release(release, **fields), "to": fields.get("to")}
+        context = {"comparison": compare_release(member, release, **fields), "to": fields.get("to")}
         return render_for(request, member, "outputs/compare.html", release=release, releases=listed, **context)
     return redirect("releases", member.dataset_id)
 

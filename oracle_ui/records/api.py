@@ -15,6 +15,7 @@ from oracle_ui.datasets.access import member_who_can, require_admin
 from oracle_ui.datasets.appending import start_append
 from oracle_ui.datasets.models import Can, Dataset, Membership, Status
 from oracle_ui.datasets.serializers import NewDataset, NewFile, Settings
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.labeling.access import own_answer
 from oracle_ui.records import serializers
 from oracle_ui.records.downloads import FILE, Download
@@ -25,7 +26,7 @@ from oracle_ui.records.review import least_certain
 from oracle_ui.records.selection import Page, Selection
 from oracle_ui.records.serializers import DatasetOut, view_of
 from oracle_ui.records.summary import effect_of, summary_of
-from oracle_ui.records.waiting import caught_up_labels
+from oracle_ui.records.waiting import caught_up_labels, wait_until
 
 REVIEW_SIZE = 20
 
@@ -110,14 +111,35 @@ class Review(APIView):
 
 
 class Erase(APIView):
-    @extend_schema(request=serializers.Erasure, responses={204: None, 409: Detail})
+    @extend_schema(
+        request=serializers.RecordsToErase,
+        responses={
+            204: OpenApiResponse(description="They are gone from every copy."),
+            202: OpenApiResponse(serializers.ErasureOut, "They are in no table. Follow `erasures/` for the files."),
+            409: Detail,
+        },
+    )
     def post(self, request: Request, dataset_id: int) -> Response:
         """Erase the records that a rule covers from every copy."""
         member = member_who_can(Can.MANAGE, request, dataset_id)
-        data = validated(serializers.Erasure, request.data)
+        data = validated(serializers.RecordsToErase, request.data)
         expected = data.pop("expected")
-        erase_records(member, rule_to_erase(member.dataset, **data), expected)
-        return Response(status=204)
+        erasure = erase_records(member, rule_to_erase(member.dataset, **data), expected)
+
+        def is_finished_or_held_up() -> bool:
+            erasure.refresh_from_db()
+            return bool(erasure.finished or erasure.remark or erasure.trouble)
+
+        wait_until(is_finished_or_held_up)
+        return Response(status=204) if erasure.finished else Response(serializers.ErasureOut(erasure).data, 202)
+
+
+class Erasures(APIView):
+    @extend_schema(responses=serializers.ErasureOut(many=True))
+    def get(self, request: Request, dataset_id: int) -> Response:
+        """Each erasure and whether it has finished, newest first."""
+        erasures = member_who_can(Can.MANAGE, request, dataset_id).dataset.erasures.select_related("user")
+        return Response(serializers.ErasureOut(erasures, many=True).data)
 
 
 class Export(Download):
@@ -127,7 +149,9 @@ class Export(Download):
         member = member_who_can(Can.BROWSE, request, dataset_id)
         data = validated(serializers.ExportInput, request.query_params)
         selection = Selection(member.dataset, caught_up_labels(member.dataset), view_of(data))
-        return export(member, selection, extension, bom=data["bom"])
+        response = export(member, selection, extension, bom=data["bom"])
+        selection.labels.show(member, selection.rows)
+        return response
 
 
 class AnswerEffect(APIView):
@@ -162,6 +186,7 @@ def _dataset(member: Membership) -> dict[str, Any]:
         "error": (dataset.error or None) if manages else None,
         "notes": dataset.notes if manages else [],
         "appending": is_appending,
+        "erasing": dataset.erasures.unfinished().exists(),
         "rows": dataset.rows,
         "label_counts": {share.label.name: share.count for share in summary.shares},
         "labels_current": summary.is_current,
@@ -170,9 +195,10 @@ def _dataset(member: Membership) -> dict[str, Any]:
 
 
 def _records(member: Membership, labels: Labels, rows: list[int]) -> list[dict[str, Any]]:
+    labels.show(member, rows)
     columns, cells = (
         list(member.visible_columns().values_list("name", "position")),
-        member.dataset.records.cells_by_row(rows),
+        cells_by_row(member.dataset, rows),
     )
     return [
         {

@@ -1,24 +1,33 @@
-"""Removing data for good: some records, or a whole dataset."""
+"""Removing data for good: some records, or a whole dataset. oracle_ui/records/remnants.py then clears the files."""
 
 import re
 import uuid
+from collections.abc import Iterator
+from copy import deepcopy
 
 import numpy as np
 import pyarrow as pa
-from django.db import connection, transaction
+from django.db.models.functions import Length
 
 from learners.rules import Rule, check, parse
 from oracle_ui import bulk
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import locked, log, records_erased, setup_changed
-from oracle_ui.datasets.erasing import count_out
-from oracle_ui.datasets.models import Column, Dataset, Membership, Segment
+from oracle_ui.datasets.erasing import ErasedCells, count_out
+from oracle_ui.datasets.models import Column, Dataset, Membership, Segment, Upload
 from oracle_ui.errors import Conflict, InvalidInput
-from oracle_ui.jobs.models import Job
-from oracle_ui.labeling.erasing import forget_values
+from oracle_ui.jobs import kinds
+from oracle_ui.jobs.models import Job, State
+from oracle_ui.jobs.services import enqueue
+from oracle_ui.labeling.erasing import RuleEraser
+from oracle_ui.records.labels import blank, count_labels, newest_array
+from oracle_ui.records.models import Erasure
+from oracle_ui.turns import fair_transaction
 
 MOST_ERASED = 10_000
 BATCH = 20_000
+BATCH_BYTES = 32 * store.MEGABYTE  # of segments, rewritten in one transaction
+ATTEMPTS = 3
 ONE_RECORD = re.compile(r"(record|row) ([0-9]{1,9})", re.IGNORECASE)
 
 
@@ -49,26 +58,19 @@ def rows_to_erase(dataset: Dataset, rule: Rule | int) -> store.Rows:
     return rows
 
 
-def erase_records(member: Membership, rule: Rule | int, expected: int) -> None:
-    """Erase the records that a rule covers, provided that they are as many as the admin was shown."""
-    with locked(member.dataset) as dataset:
-        if dataset.is_appending:
-            raise Conflict("Records are being added. Erase once that is done.")
-        if len(rows := rows_to_erase(dataset, rule)) != expected:
-            raise Conflict(f"This would erase {len(rows):,} records, not {expected:,}. Nothing was erased.")
-        columns = list(dataset.columns.all())
-        parts = [_erase_from(segment, rows, columns) for segment in store.Pool.of(dataset).segments]
-        erased, pool = pa.concat_tables(part for part in parts if part), store.Pool.of(dataset)
-        for table in (dataset.records, dataset.index):
-            table.filter(bulk.rows_in(rows)).delete()
-        dataset.rows -= len(rows)
-        dataset.save(update_fields=["rows"])
-        gone = {column.name: values for column in columns if (values := count_out(column, erased, pool))}
-        Column.objects.bulk_update(columns, ["stored_format", "profile", "value_names"], batch_size=50)
-        records_erased.send(Dataset, dataset=dataset, rows=rows, answers=forget_values(dataset, erased, gone))
-        transaction.on_commit(_clear_the_log)
-        log(member, "erased", f"{len(rows):,} records")
-        setup_changed(dataset)
+def erase_records(member: Membership, rule: Rule | int, expected: int) -> Erasure:
+    """Erase the records that a rule covers, provided that they are as many as the admin was shown.
+
+    On return they are in no table. The erasure is finished once a job has cleared the database's files too.
+    """
+    rows = rows_to_erase(member.dataset, rule)
+    if len(rows) != expected:
+        raise Conflict(f"This would erase {len(rows):,} records, not {expected:,}. Nothing was erased.")
+    erasure = Erasure(dataset=member.dataset, user=member.user, records=0)
+    for batch in _batches(member.dataset, rows):
+        if not any(_try_erasing(member, batch, erasure) for _ in range(ATTEMPTS)):
+            raise Conflict(f"The dataset kept changing, and {erasure.records:,} records were erased. Try again.")
+    return erasure
 
 
 def purge_dataset(job: Job) -> None:
@@ -78,25 +80,112 @@ def purge_dataset(job: Job) -> None:
         with job.step(end / (dataset.next_row + BATCH)):
             for table in (dataset.records, dataset.index):
                 table.filter(row__lt=end).delete()
+    for segment_id in dataset.segments.values_list("id", flat=True):
+        with job.step(1):
+            Segment.objects.filter(id=segment_id).delete()
     with job.step(1):
         dataset.delete()
-        transaction.on_commit(_clear_the_log)
+        enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)
 
 
-def _erase_from(segment: Segment, rows: store.Rows, columns: list[Column]) -> pa.Table | None:
-    """Return the cells that were taken out."""
-    held = store.rows_of(segment)
-    if not (gone := np.isin(held, rows)).any():
-        return None
-    text = store.text_of(segment, columns)
-    segment.parquet = store.to_parquet(text.filter(~gone))
-    segment.erased, segment.version = sorted([*segment.erased, *held[gone].tolist()]), uuid.uuid4()
-    segment.save()
-    return text.filter(gone)
+def _batches(dataset: Dataset, rows: store.Rows) -> Iterator[store.Rows]:
+    """Split the rows so that no transaction rewrites much of the table."""
+    segments = dataset.segments.annotate(size=Length("parquet")).values_list("first_row", "end_row", "size")
+    start = size = 0
+    for first_row, end_row, segment_size in list(segments):
+        first, end = np.searchsorted(rows, [first_row, end_row])
+        if first == end:
+            continue
+        if size and size + segment_size > BATCH_BYTES:
+            yield rows[start:first]
+            start, size = first, 0
+        size += segment_size
+    yield rows[start:]
 
 
-def _clear_the_log() -> None:
-    """SQLite's secure_delete leaves the old pages in its write-ahead log."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+def _try_erasing(member: Membership, rows: store.Rows, erasure: Erasure) -> bool:
+    """Do the reading and the working out before taking the lock. Return false if the dataset changed meanwhile."""
+    dataset = member.dataset
+    dataset.refresh_from_db()
+    read_at = dataset.setup, dataset.next_row
+    columns = list(dataset.columns.all())
+    erased, segments = _without(rows, store.Pool.of(dataset), columns)
+    columns = deepcopy(columns)
+    for column in columns:
+        count_out(column, erased)
+    eraser = RuleEraser(erased)
+    eraser.prepare(dataset)
+
+    with fair_transaction():
+        _stop_running_jobs(dataset)
+        with locked(dataset):
+            if dataset.is_appending:
+                raise Conflict("Records are being added. Erase once that is done.")
+            if read_at != (dataset.setup, dataset.next_row):
+                return False
+            for segment in segments:
+                segment.save()
+            bulk.update(Column, columns, ["stored_format", "profile", "value_names"])
+            dataset.records.filter(bulk.rows_in(rows)).delete()
+            dataset.rows -= erased.text.num_rows
+            # What was said of a file may quote it, and a file that was cut off on its way in may repeat a record.
+            dataset.error = ""
+            dataset.notes = []
+            dataset.save(update_fields=["rows", "error", "notes"])
+            Upload.objects.filter(dataset=dataset).delete()
+            setup_changed(dataset)
+            _drop_derived(dataset, rows, eraser, dataset.revision)
+            _record(member, erasure, erased.text.num_rows)
+    # A job or a request that began during that transaction still saw the records.
+    revision = dataset.revision
+    with fair_transaction():
+        _stop_running_jobs(dataset)
+        with locked(dataset):
+            _drop_derived(dataset, rows, eraser, revision)
+            enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)
+    return True
+
+
+def _without(rows: store.Rows, pool: store.Pool, columns: list[Column]) -> tuple[ErasedCells, list[Segment]]:
+    """Return the cells of some rows, and the segments that held them as they will be, unsaved."""
+    erased, changed = [], []
+    for segment in pool.segments:
+        held = store.rows_of(segment)
+        if (gone := np.isin(held, rows)).any():
+            text = store.text_of(segment, columns)
+            erased.append(text.filter(gone))
+            segment.parquet = store.to_parquet(text.filter(~gone))
+            segment.erased = sorted([*segment.erased, *held[gone].tolist()])
+            segment.version = uuid.uuid4()
+            changed.append(segment)
+    if not erased:
+        raise Conflict("Somebody has just erased these records.")
+    return ErasedCells(pa.concat_tables(erased), columns, store.Pool(pool.segments)), changed
+
+
+def _stop_running_jobs(dataset: Dataset) -> None:
+    """They would store what they made of the erased records, so they start again. Call it before taking the lock."""
+    running = list(dataset.jobs.filter(state=State.RUNNING).select_for_update())
+    Job.objects.filter(id__in=[job.id for job in running]).delete()
+    for job in running:
+        enqueue(kinds.KINDS[job.kind], dataset.id, job.target)
+
+
+def _drop_derived(dataset: Dataset, rows: store.Rows, eraser: RuleEraser, revision: int) -> None:
+    dataset.index.filter(bulk.rows_in(rows)).delete()
+    snapshot, array = newest_array(dataset)
+    if snapshot and snapshot.revision < revision:
+        array = array.copy()
+        array[rows[rows < len(array)]] = blank(1)
+        dataset.snapshots.filter(id=snapshot.id).update(
+            array=array.tobytes(), counts=count_labels(array["label"]), version=uuid.uuid4(), model=b""
+        )
+    records_erased.send(Dataset, dataset=dataset, rows=rows, answers=eraser.apply(dataset, rows))
+
+
+def _record(member: Membership, erasure: Erasure, count: int) -> None:
+    erasure.records += count
+    erasure.finished = None
+    erasure.save()
+    log(member, "erased", f"{count:,} records")
+    enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)

@@ -1,17 +1,18 @@
 """Every record's label at one moment. A page or an export reads this once, and so never mixes two states."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from cachetools import LRUCache, cached
 
-from oracle_ui.datasets.models import Dataset, Label
-from oracle_ui.datasets.store import MEGABYTE
+from oracle_ui.datasets.models import Dataset, Label, Membership
+from oracle_ui.datasets.store import MEGABYTE, Rows
 from oracle_ui.labeling.models import Answer
 from oracle_ui.labeling.setup import Setup
+from oracle_ui.labeling.sightings import note_shown
 from oracle_ui.records.models import Snapshot, Source
 
 # Labels are given by position, and confidence in thousandths. `model` is the model's label, whichever source wins.
@@ -41,6 +42,11 @@ class Labels:
     @property
     def are_indexed(self) -> bool:
         return self.snapshot is not None and self.snapshot.is_indexed
+
+    def show(self, member: Membership, rows: Rows | Sequence[int]) -> None:
+        """Call it before a person gets these records' labels. They can then no longer spot-check the model's."""
+        rows = np.asarray(rows, dtype=int)
+        note_shown(member, rows[self.array["source"][rows] == Source.MODEL.value])
 
     def of(self, row: int) -> RecordLabel:
         position, source, _, confidence = self.array[row].item()

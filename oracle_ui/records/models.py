@@ -3,7 +3,10 @@ from typing import Self
 
 from django.db import models
 
+from oracle_ui.accounts.models import User
 from oracle_ui.datasets.models import Dataset, Label
+from oracle_ui.jobs import kinds
+from oracle_ui.jobs.services import trouble
 
 METHOD = 2  # rises with each release in which the same answers give other labels
 
@@ -70,3 +73,38 @@ class IndexEntry(models.Model):
 
     def __str__(self) -> str:
         return f"Label of record {self.row}"
+
+
+class ErasureQuerySet(models.QuerySet["Erasure"]):
+    def unfinished(self) -> Self:
+        return self.filter(finished=None)
+
+
+class Erasure(models.Model):
+    """That records were erased, and how far that has got. It says nothing of who they were."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="erasures")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    records = models.PositiveIntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True, help_text="When the database's files held them no more.")
+    remark = models.TextField(blank=True, help_text="What it waits for or, once finished, what AGQ couldn't reach.")
+
+    objects = ErasureQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Erasure of {self.records} records"
+
+    @property
+    def trouble(self) -> str:
+        return "" if self.finished else trouble(kinds.CLEAR_FILES, kinds.WHOLE_INSTALL)
+
+    @property
+    def detail(self) -> str:
+        if self.finished:
+            return f"They are gone from the tables and the database's files. {self.remark}".strip()
+        holding_up = self.trouble or self.remark
+        return f"They are gone from every page and table. The database's files are being cleared. {holding_up}".strip()

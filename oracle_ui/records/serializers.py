@@ -56,8 +56,17 @@ class ExportInput(ViewInput):
     bom = serializers.BooleanField(default=False, help_text="Start a CSV with the mark by which Excel knows UTF-8.")
 
 
-class Erasure(RuleInput):
+class RecordsToErase(RuleInput):
     expected = serializers.IntegerField(help_text="How many records the rule covers. Any other number erases none.")
+
+
+class ErasureOut(serializers.Serializer):
+    id = serializers.IntegerField()
+    records = serializers.IntegerField()
+    user = serializers.CharField()
+    created = serializers.DateTimeField()
+    finished = serializers.DateTimeField(allow_null=True, help_text="When the database's files held them no more.")
+    detail = serializers.CharField()
 
 
 class RecordOut(serializers.Serializer):
@@ -84,6 +93,7 @@ class DatasetOut(serializers.Serializer):
     error = serializers.CharField(allow_null=True, help_text="Why the latest file was refused.")
     notes = serializers.ListField(child=serializers.CharField(), help_text="What reading it left out or renamed.")
     appending = serializers.BooleanField()
+    erasing = serializers.BooleanField(help_text="Whether the database's files may still hold erased records.")
     rows = serializers.IntegerField()
     label_counts = serializers.DictField(child=serializers.IntegerField())
     labels_current = serializers.BooleanField(help_text="Whether the label index reflects every answer.")

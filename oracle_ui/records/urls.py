@@ -18,6 +18,7 @@ calls = [
     path("records/<int:row>/", api.OneRecord.as_view(), name="api-record"),
     path("review/", api.Review.as_view(), name="api-review"),
     path("erase/", api.Erase.as_view(), name="api-erase"),
+    path("erasures/", api.Erasures.as_view(), name="api-erasures"),
     re_path(EXPORT, api.Export.as_view(), name="api-export"),
 ]
 

@@ -61,3 +61,9 @@ def expert(clinic):
 @pytest.fixture
 def analyst(clinic):
     return clinic.add("analyst", "analyst")
+
+
+@pytest.fixture(autouse=True)
+def files_left_alone(monkeypatch):
+    """No file can be rewritten inside a test's transaction. tests/system/test_erasing.py searches real ones."""
+    monkeypatch.setattr("oracle_ui.records.remnants.jobs.clear", lambda job: "")

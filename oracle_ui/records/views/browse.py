@@ -15,6 +15,7 @@ from learners.tables import Kind
 from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Column, Membership
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.errors import InvalidInput
 from oracle_ui.labeling.groups import example_rule
 from oracle_ui.pages import showing_refusals
@@ -54,7 +55,8 @@ def browse_address(dataset_id: int, rule: Rule) -> str:
 def _table(request: HttpRequest, member: Membership, data: dict[str, Any], shown: list[Column]) -> dict[str, Any]:
     selection = Selection(member.dataset, current_labels(member.dataset), view_of(data))
     page = selection.page(data["page_size"], data.get("after"), data.get("before"), data.get("at"))
-    cells, sort = member.dataset.records.cells_by_row(page.rows), selection.sort
+    selection.labels.show(member, page.rows)
+    cells, sort = cells_by_row(member.dataset, page.rows), selection.sort
     layout = [("number" if column.kind == Kind.NUMBER else "", column.position) for column in shown]
     keys = [("Row", "row"), ("Confidence", "confidence"), *((column, BY_COLUMN + column.name) for column in shown)]
     given = data.get("conditions", Rule()).conditions

@@ -6,6 +6,7 @@ from django.shortcuts import redirect
 from oracle_ui.api import validated
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
+from oracle_ui.datasets.store import cells_by_row
 from oracle_ui.labeling.cards import record_card
 from oracle_ui.labeling.groups import spoken_cells
 from oracle_ui.labeling.history import Reader, answers_seen_by
@@ -26,14 +27,16 @@ def record(request: HttpRequest, member: Membership, row: int) -> HttpResponse:
             return redirect(
                 "spot-check" if question.is_check and question.state == State.OPEN else "answer", dataset.id
             )
-    cells = dataset.records.cells_by_row([row])[row]
+    cells = cells_by_row(dataset, [row])[row]
+    labels = current_labels(dataset)
+    labels.show(member, [row])
     return render_for(
         request,
         member,
         "records/record.html",
         row=row,
         cells=spoken_cells(list(member.visible_columns()), cells),
-        given=current_labels(dataset).of(row),
+        given=labels.of(row),
         entries=reader.entries(reader.setup.covering(row, answers_seen_by(member).reverse())),
         card=record_card(member, row) if member.may(Can.ANSWER) else None,
     )
@@ -44,6 +47,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
     with showing_refusals(request):
         labels, after = current_labels(member.dataset), validated(PageInput, request.GET).get("after")
         rows = least_certain(labels, 1, after)
+        labels.show(member, rows)
         context = {"card": record_card(member, rows[0]), "given": labels.of(rows[0])} if rows else {}
         return render_for(request, member, "records/review.html", **context)
     return redirect("review", member.dataset_id)

@@ -69,7 +69,7 @@ def routes(world):
         ),
         *(Route(name, [at, 3], get=BROWSING) for name in ("why", "api-why")),
         *(Route(name, [at], post=ADMIN) for name in ("ignore-column", "new-release", "api-decisions-preview")),
-        *(Route(name, [at], get=ADMIN) for name in ("audit", "api-audit")),
+        *(Route(name, [at], get=ADMIN) for name in ("audit", "api-audit", "api-erasures")),
         Route("decisions", [at], get=ADMIN, post=ADMIN),
         Route("api-decisions", [at], get=BROWSING, patch=ADMIN),
         Route("api-predict", [at], post=BROWSING),

@@ -121,7 +121,7 @@ def test_sparse_arff_fills_in_zeros_and_first_values():
         ("t.jsonl", b'{"a": 1}\n{"a": }', "Line 2 is not valid JSON"),
         ("t.jsonl", b'{"a": 1}\n7', "line 2, a record must be an object"),
         ("t.jsonl", b'{"a": 1, "a": 2}', "“a” is given twice"),
-        ("t.jsonl", b'{"a": "\\u0000"}', "Record 1 has a NUL"),
+        ("t.jsonl", b'{"a": "\\u0000"}', "1st record from the top has a NUL"),
         ("t.jsonl", b'{"a":' * 50_000, "nested too deeply"),
         ("t.arff", ARFF + b"1,2", "Line 11 has 2 values"),
         ("t.arff", ARFF + b"1,2,3,'x,5", "Line 11 has an open quote"),
@@ -161,7 +161,7 @@ def test_cells_in_far_corners_of_a_sheet_do_not_take_the_process_down():
 
 
 def test_an_overlong_cell_is_refused():
-    with pytest.raises(TableError, match="Record 2 has more than 131,072 characters"):
+    with pytest.raises(TableError, match="2nd record from the top has more than 131,072 characters"):
         read_cells(parquet({"a": ["é" * limits.MAX_CELL_LENGTH, "x" * (limits.MAX_CELL_LENGTH + 1)]}), "t.parquet")
 
 
