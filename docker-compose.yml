@@ -1,4 +1,4 @@
-# Set POSTGRES_PASSWORD, and AGQ_URL if a proxy stands in front, in a file .env. See docs/deployment.md.
+# Set POSTGRES_PASSWORD, and AGQ_URL and AGQ_PROXIES if a proxy stands in front, in a file .env. See docs/deployment.md.
 name: agq
 
 x-agq: &agq

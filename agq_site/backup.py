@@ -27,9 +27,9 @@ Migrations = list[tuple[str, str]]
 
 def back_up(file: IO[bytes]) -> dict[str, int]:
     """Write the database as it is at one moment, without holding up anyone. Return the rows by table."""
-    latest, counts = MigrationExecutor(connection).loader.graph.leaf_nodes(), {}
-    migrations = [(app, name) for app, name in latest if app not in LEFT_OUT]
+    counts = {}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, one_moment():
+        migrations = _latest_applied()
         for model in _models_at(migrations):
             rows = model._base_manager.values_list(*(field.attname for field in model._meta.concrete_fields))
             with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as table:
@@ -38,6 +38,20 @@ def back_up(file: IO[bytes]) -> dict[str, int]:
                 counts[model._meta.db_table] = sum(1 for _ in written)
         archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": migrations, "rows": counts}))
     return counts
+
+
+def _latest_applied() -> Migrations:
+    """The database may be behind this version, since the time for a backup is just before an upgrade."""
+    loader = MigrationExecutor(connection).loader
+    applied = {(app, name) for app, name in loader.applied_migrations if app not in LEFT_OUT}
+    if not applied <= loader.disk_migrations.keys():
+        raise InvalidInput("This install is from a later version. Back it up with that version.")
+    latest = []
+    for app, name in sorted(applied & loader.graph.nodes.keys()):
+        followers = [child.key for child in loader.graph.node_map[app, name].children if child.key[0] == app]
+        if applied.isdisjoint(followers):
+            latest.append((app, name))
+    return latest
 
 
 def restore(file: IO[bytes]) -> dict[str, int]:

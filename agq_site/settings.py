@@ -1,3 +1,4 @@
+import sys
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,9 +10,9 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
+DATABASES = {"default": environment.database()}  # first, so that a refused AGQ_HOME is left as it was
 SECRET_KEY = environment.secret_key()
 DEBUG = environment.debug()
-DATABASES = {"default": environment.database()}
 SURVEY_SOURCES = environment.sources_file()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "agq_site.urls"
@@ -60,6 +61,8 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "oracle_ui.middleware.RefuseHugeIds",
     "oracle_ui.storable_text.CheckPages",
+    "oracle_ui.datasets.access.DeletedMeanwhile",
+    "oracle_ui.accounts.lockouts.tell_browsers_apart",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -108,7 +111,10 @@ LOGIN_REDIRECT_URL = "datasets"
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a whole ward may share one address
+AXES_HANDLER = "oracle_ui.accounts.lockouts.Failures"
+AXES_CLIENT_IP_CALLABLE = "oracle_ui.accounts.lockouts.client_address"
+# Whose wrong tries a sign-in forgives. Another browser's stay, or a guesser would gain from every sign-in.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address", "user_agent"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -124,9 +130,12 @@ CONTENT_SECURITY_POLICY = {
 }
 
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+PROXIES = environment.proxies()
+PUBLIC_URL = ""
 if _public := environment.public_url():
+    PUBLIC_URL = f"{_public.scheme}://{_public.netloc}"
     ALLOWED_HOSTS.append(_public.hostname or "")
-    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     if _public.scheme == "https":
         SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
         SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -173,6 +182,8 @@ SPECTACULAR_SETTINGS = {
 }
 
 # Jobs. Without a broker, `agq serve` runs them itself.
+
+DEPUTY_COMMAND = [sys.executable, "-P", "-m", "agq_site.deputy"]
 
 CELERY_BROKER_URL = environment.redis_url()
 # A wake-up is only a hint, so a request gives up on an absent Redis at once. The sweep makes up for it.

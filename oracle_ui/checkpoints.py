@@ -9,8 +9,10 @@ makes it, with the whole file locked.
 
 import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from django.db import connection
 
@@ -19,6 +21,23 @@ from oracle_ui.turns import turnstile
 # How long writers are held while readers finish: not at all on the first try, and twice this on the second.
 PAUSES = (0, 0.02)
 HEADER_BYTES = 32 + 24  # of the log, and of one page in it
+LONG_LOG_BYTES = 4 * 2**20  # as for SQLite's automatic checkpoints
+RETRY_SECONDS = 1
+STARTS_OF_WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
+
+
+class KeepTheLogShort:
+    """Wraps each statement of a connection. Whoever is about to add to a long log empties it first."""
+
+    def __init__(self) -> None:
+        self.next_try = 0.0
+
+    def __call__(self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
+        starts_a_write = not context["connection"].connection.in_transaction and sql.startswith(STARTS_OF_WRITES)
+        is_due = starts_a_write and time.monotonic() >= self.next_try and log_bytes() > LONG_LOG_BYTES
+        if is_due and not _checkpoint():
+            self.next_try = time.monotonic() + RETRY_SECONDS
+        return execute(sql, params, many, context)
 
 
 def empty_the_log() -> bool:
@@ -29,7 +48,7 @@ def empty_the_log() -> bool:
     if connection.vendor != "sqlite" or not log_bytes():
         return True
     with turnstile():
-        return checkpoint()
+        return _checkpoint()
 
 
 def log_bytes() -> int:
@@ -39,7 +58,7 @@ def log_bytes() -> int:
         return 0
 
 
-def checkpoint() -> bool:
+def _checkpoint() -> bool:
     with connection.wrap_database_errors, closing(_connect()) as writer, closing(_connect()) as copier:
         return any(_copy_the_log(writer, copier, pause) and _restart_the_log(writer) for pause in PAUSES)
 
@@ -61,7 +80,6 @@ def _copy_the_log(writer: sqlite3.Connection, copier: sqlite3.Connection, pause:
 
 def _restart_the_log(writer: sqlite3.Connection) -> bool:
     """The first write after a complete checkpoint cuts the log off. This one rewrites only the file's header page."""
-    writer.execute("PRAGMA journal_size_limit=0")
     writer.execute("PRAGMA user_version=0")
     (page_bytes,) = writer.execute("PRAGMA page_size").fetchone()
     return log_bytes() <= HEADER_BYTES + page_bytes

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 import django
 import pytest
 
-from tests.support.services import MariaDB, NotInstalled, PostgreSQL, Redis, program
+from tests.support.services import MariaDB, NotInstalled, PgBouncer, PostgreSQL, Redis, TlsRedis, program
 
 # As in the workers: on small matrices, threads only wait for each other. NumPy reads this when it is first imported.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -67,6 +67,18 @@ def postgresql_url(postgresql):
     return postgresql.new_database()
 
 
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_env(request):
+    """What gives an install a new database of each kind."""
+    return {} if request.param == "sqlite" else {"DATABASE_URL": request.getfixturevalue("postgresql").new_database()}
+
+
+@pytest.fixture
+def pgbouncer(postgresql):
+    with skipping_if_not_installed(), PgBouncer(postgresql) as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def mariadb():
     with skipping_if_not_installed(), MariaDB() as server:
@@ -86,6 +98,12 @@ def warehouse(request):
 @pytest.fixture
 def redis_server():
     with skipping_if_not_installed(), Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def tls_redis():
+    with skipping_if_not_installed(), TlsRedis() as server:
         yield server
 
 

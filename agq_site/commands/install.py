@@ -1,6 +1,7 @@
 """Opening the install that the environment points to, for commands that work on it."""
 
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,13 +35,38 @@ def opened_install(*, migrated: bool = True) -> Iterator[None]:
         raise click.ClickException(f"The database can't be used: {error}") from error
 
 
+@contextmanager
+def untouched_install() -> Iterator[None]:
+    """Open an install that exists already, as it is: nothing is created, and nothing migrated."""
+    from agq_site import environment
+
+    file = environment.sqlite_file()
+    if file and not (file.is_file() and file.stat().st_size):
+        raise click.ClickException(f"There is no install in {file.parent}. Check AGQ_HOME, or set DATABASE_URL.")
+    os.environ["AGQ_SECRET_KEY"] = secrets.token_urlsafe(50)  # nothing is signed, and else a key would be stored
+    with opened_install(migrated=False):
+        from django.db import connection
+
+        if "accounts_user" not in connection.introspection.table_names():
+            raise click.ClickException("This database holds no install. Check AGQ_HOME and DATABASE_URL.")
+        yield
+
+
+def needs_upgrade() -> bool:
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate() -> None:
     from django.core.management import call_command
     from filelock import FileLock
 
     from agq_site import environment
 
-    with FileLock(environment.home() / "migrate.lock"):  # `agq user add` is often run while the server starts
+    with FileLock(environment.home() / "migrate.lock"):  # `agq user add` is often run as the server starts
         call_command("migrate", verbosity=0, skip_checks=True)
 
 

@@ -8,8 +8,6 @@ import click
 
 from agq_site.commands.install import DEFAULT_PORT, address, opened_install, remember_port
 
-THREADS = 8
-
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=DEFAULT_PORT, show_default=True)
@@ -39,26 +37,13 @@ def serve(port: int, host: str, demo: bool) -> None:
 
 
 def _listen(host: str, port: int) -> Any:
-    import waitress
     from django.urls import get_resolver
 
-    from agq_site import environment
-    from agq_site.wsgi import application
-    from learners.tables import MAX_BYTES
+    from agq_site.server import create_server
 
     get_resolver().check()  # imports every view now, and not during the first request
-    public = environment.public_url()
     try:
-        return waitress.create_server(
-            application,
-            host=host,
-            port=port,
-            threads=THREADS,
-            ident="AGQ",
-            url_scheme=public.scheme if public else "http",  # TLS ends at the proxy that AGQ_URL names
-            max_request_body_size=MAX_BYTES + 2**20,
-            connection_limit=500,
-        )
+        return create_server(host, port)
     except (OSError, ValueError) as error:
         raise click.ClickException(f"Can't listen on {host}:{port}: {error}. Try another --port.") from error
 

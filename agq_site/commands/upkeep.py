@@ -1,12 +1,10 @@
 """agq backup, restore and verify."""
 
-import os
-import tempfile
 from pathlib import Path
 
 import click
 
-from agq_site.commands.install import migrate, opened_install
+from agq_site.commands.install import migrate, needs_upgrade, opened_install, untouched_install
 
 
 @click.command()
@@ -15,16 +13,14 @@ def backup(file: Path) -> None:
     """Write the whole install to FILE. The server may keep running."""
     if file.exists():
         raise click.ClickException(f"{file} exists already. Choose another name.")
-    with opened_install():
+    if not file.parent.is_dir():
+        raise click.ClickException(f"There is no folder {file.parent}.")
+    with untouched_install():
         from agq_site.backup import back_up
+        from agq_site.file_systems import written_whole
 
-        # Only its owner can read the draft, and a backup that was cut off never has the final name.
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-                counts = back_up(draft)
-                draft.flush()
-                os.fsync(draft)
-            Path(draft.name).rename(file)
+        with written_whole(file) as draft:
+            counts = back_up(draft)
     click.echo(f"Backed up {_contents(counts)}.")
 
 
@@ -43,11 +39,10 @@ def restore(file: Path) -> None:
 @click.command()
 def verify() -> None:
     """Rebuild each dataset's labels from its answers, and compare the label index with them. Nothing is changed."""
-    with opened_install():
-        from oracle_ui.datasets.models import Dataset, Status
-        from oracle_ui.records.relabeling import differences_from_rebuild
-
-        found = {one.id: differences_from_rebuild(one) for one in Dataset.objects.filter(status=Status.READY)}
+    with untouched_install():
+        if needs_upgrade():
+            raise click.ClickException("This install is from an earlier version. Start `agq serve` to upgrade it.")
+        found = _differences_by_dataset()
     for dataset_id, count in found.items():
         state = "still taking in changes" if count is None else f"{count:,} labels differ"
         click.echo(f"Dataset {dataset_id}: {state}.")
@@ -56,6 +51,25 @@ def verify() -> None:
     click.echo("Every label index equals its rebuild.")
 
 
+def _differences_by_dataset() -> dict[int, int | None]:
+    from oracle_ui.datasets.models import Dataset, Status
+    from oracle_ui.records.relabeling import differences_from_rebuild
+    from oracle_ui.turns import one_moment
+
+    ready = Dataset.objects.filter(status=Status.READY)
+    found = {}
+    for dataset_id in ready.values_list("id", flat=True):
+        with one_moment():
+            if dataset := ready.filter(id=dataset_id).first():  # unless it was deleted meanwhile
+                found[dataset_id] = differences_from_rebuild(dataset)
+    return found
+
+
 def _contents(counts: dict[str, int]) -> str:
-    tables = {"datasets": "datasets_dataset", "records": "datasets_record", "answers": "labeling_answer"}
-    return ", ".join(f"{name}: {counts[table]:,}" for name, table in (tables | {"users": "accounts_user"}).items())
+    tables = {
+        "datasets": "datasets_dataset",
+        "records": "datasets_record",
+        "answers": "labeling_answer",
+        "users": "accounts_user",
+    }
+    return ", ".join(f"{name}: {counts.get(table, 0):,}" for name, table in tables.items())

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.dispatch import Signal
 
 from learners.rules import Rule
-from oracle_ui.datasets.models import Dataset, Membership
+from oracle_ui.datasets.models import Dataset, Membership, Status
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import enqueue
 from oracle_ui.turns import fair_transaction
@@ -20,10 +20,13 @@ records_erased = Signal()
 def locked(dataset: Dataset) -> Iterator[Dataset]:
     """Open a transaction in which nobody else changes this dataset, and bring `dataset` up to date.
 
-    PostgreSQL locks the row. On SQLite the transaction itself holds the only write lock.
+    PostgreSQL locks the row. On SQLite the transaction itself holds the only write lock. A dataset that is being
+    deleted takes no more changes.
     """
     with fair_transaction():
         dataset.refresh_from_db(from_queryset=Dataset.objects.select_for_update(no_key=True))
+        if dataset.status == Status.FAILED and dataset.jobs.filter(kind=kinds.DELETE_DATASET.name).exists():
+            raise Dataset.DoesNotExist("It is being deleted.")
         yield dataset
 
 

@@ -66,7 +66,9 @@ def abandon(dataset_id: int, error: str) -> None:
 
 def read_upload(upload: Upload) -> Cells:
     parts = upload.parts.order_by("id").values_list("data", flat=True)
-    return read_cells(b"".join(parts.iterator(chunk_size=1)), upload.filename, upload.sheet or None)
+    # One at a time, since PostgreSQL sends them at twice their size.
+    data = b"".join(parts.get(id=part_id) for part_id in parts.values_list("id", flat=True))
+    return read_cells(data, upload.filename, upload.sheet or None)
 
 
 def write_segments(job: Job, dataset: Dataset, table: pa.Table) -> list[Segment]:

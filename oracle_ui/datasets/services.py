@@ -18,7 +18,6 @@ from oracle_ui.datasets.labels import set_first_labels
 from oracle_ui.datasets.models import Dataset, Membership, Role, Status, Upload
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
-from oracle_ui.jobs.models import State
 from oracle_ui.jobs.services import enqueue
 from oracle_ui.turns import fair_transaction
 
@@ -104,15 +103,17 @@ def update_settings(member: Membership, settings: Mapping[str, Any]) -> None:
             setup_changed(dataset)
 
 
-@transaction.atomic
 def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset from everyone now, and have a job remove its data."""
-    # Locks in the order that others take them: a running job, then the dataset, then a waiting job.
-    dataset.jobs.filter(state=State.RUNNING).delete()
-    Dataset.objects.filter(id=dataset.id).update(is_demo=False, status=Status.FAILED)
-    for rows in (dataset.jobs, dataset.members, dataset.invitations):
-        rows.all().delete()
-    enqueue(kinds.DELETE_DATASET, dataset.id)
+    with locked(dataset):
+        Dataset.objects.filter(id=dataset.id).update(is_demo=False, status=Status.FAILED)
+        dataset.members.all().delete()
+        dataset.invitations.all().delete()
+        enqueue(kinds.DELETE_DATASET, dataset.id)
+    # One at a time and without the lock, since a running job holds its own row while it waits for the others.
+    for job in dataset.jobs.exclude(kind=kinds.DELETE_DATASET.name):
+        with fair_transaction():
+            job.delete()
 
 
 def _leave_preview(dataset: Dataset, status: Status) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 from django.db import models
 from django.utils import timezone
 
-from oracle_ui.jobs.kinds import KINDS, Kind, Queue
+from oracle_ui.jobs.kinds import DELETE_DATASET, KINDS, Kind, Queue
 from oracle_ui.turns import fair_transaction
 
 if TYPE_CHECKING:
@@ -34,12 +34,25 @@ class State(models.TextChoices):
     FAILED = "failed"
 
 
+def names_on(*queues: Queue) -> list[str]:
+    return [kind.name for kind in KINDS.values() if kind.queue in queues]
+
+
 class JobQuerySet(models.QuerySet["Job"]):
     def of(self, kind: Kind, target: int) -> Self:
         return self.filter(kind=kind.name, target=target)
 
-    def on(self, queue: Queue) -> Self:
-        return self.filter(kind__in=[kind.name for kind in KINDS.values() if kind.queue == queue])
+    def on(self, *queues: Queue) -> Self:
+        return self.filter(kind__in=names_on(*queues))
+
+    def unserved(self) -> Self:
+        """Jobs whose dataset has nothing running in their queue. A job without a dataset stands for itself."""
+        same_work = models.Q(kind=models.OuterRef("kind"), target=models.OuterRef("target"))
+        served = models.Q(models.Exists(Job.objects.alive().filter(same_work)))
+        for queue in Queue:
+            datasets = Job.objects.on(queue).alive().filter(within=models.OuterRef("within"))
+            served |= models.Q(models.Exists(datasets), kind__in=names_on(queue))
+        return self.exclude(served)
 
     def unfinished(self) -> Self:
         return self.exclude(state=State.FAILED)
@@ -100,6 +113,11 @@ class Job(models.Model):
 
     def this_attempt(self) -> JobQuerySet:
         return Job.objects.filter(id=self.id, state=State.RUNNING, attempts=self.attempts)
+
+    def is_unwanted(self) -> bool:
+        """Whether its dataset is being deleted, and it isn't the job that does so."""
+        deletion = Job.objects.filter(kind=DELETE_DATASET.name, target=self.within_id or 0)
+        return self.kind != DELETE_DATASET.name and deletion.exists()
 
     @contextmanager
     def step(self, progress: float) -> Iterator[None]:

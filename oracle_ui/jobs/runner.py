@@ -7,6 +7,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from multiprocessing.process import BaseProcess
 from multiprocessing.synchronize import Semaphore
 
 import django
+import psutil
 from django.db import close_old_connections
 
 from oracle_ui.jobs.kinds import Queue
@@ -64,14 +66,23 @@ def _start(queue: Queue, doorbells: dict[Queue, Semaphore]) -> BaseProcess:
 def _serve_queue(queue: Queue, doorbells: dict[Queue, Semaphore]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if queue != Queue.QUESTIONS:
-        os.nice(10)  # where cores are few, experts go first
+        _lower_priority()  # where cores are few, experts go first
     django.setup()
     from oracle_ui.jobs import services, worker
+    from oracle_ui.jobs.deputies import Worker
 
     services.doorbells.update(doorbells)
     worker.prepare(queue)
+    process = Worker([queue])
     parent = multiprocessing.parent_process()
     while parent and parent.is_alive():
         close_old_connections()
-        worker.work(queue)
+        process.work(queue)
         doorbells[queue].acquire(timeout=POLL_SECONDS)
+
+
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)

@@ -57,7 +57,7 @@ def _wake(queue: Queue) -> None:
     if settings.CELERY_BROKER_URL:
         try:
             current_app.send_task("agq.work", [queue.value], queue=queue.value, ignore_result=True)
-        except OperationalError:
-            logger.warning("Redis is unreachable; the job stays queued until the next sweep.")
+        except OperationalError as error:
+            logger.warning("Redis is unreachable (%s); the job stays queued until the next sweep.", error)
     elif queue in doorbells:
         doorbells[queue].release()

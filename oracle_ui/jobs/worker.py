@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from oracle_ui.errors import OUTAGE
 from oracle_ui.jobs.kinds import KINDS, Queue
-from oracle_ui.jobs.models import Job, Postponed, State, Superseded
+from oracle_ui.jobs.models import Job, JobQuerySet, Postponed, State, Superseded
 from oracle_ui.turns import fair_transaction
 
 MAX_ATTEMPTS = 3
@@ -33,14 +33,20 @@ VANISHED = "A background job was cut off three times, perhaps for lack of memory
 logger = logging.getLogger(__name__)
 
 
-def work(queue: Queue) -> None:
+def work(
+    queue: Queue,
+    among: Callable[[], JobQuerySet] = Job.objects.all,
+    on_start: Callable[[Job], None] = lambda job: None,
+) -> None:
     """Take back the jobs of dead workers, then run the queue's jobs until none is due."""
     try:
         for silent in Job.objects.on(queue).silent():
             _retry(silent, VANISHED)
         for failed in Job.objects.on(queue).unresolved().filter(due__lt=timezone.now(), attempts__lt=LAST_ATTEMPT):
             _revive(failed)
-        while job := _claim(queue):
+        job = None
+        while job := _claim(among().on(queue), after=job):
+            on_start(job)
             _run(job)
     except Error as error:
         logger.warning("The database is unavailable (%s); the next sweep tries again.", type(error).__name__)
@@ -55,8 +61,9 @@ def prepare(queue: Queue) -> None:
     ThreadpoolController().limit(limits=1)
 
 
-def _claim(queue: Queue) -> Job | None:
-    for job in Job.objects.on(queue).due():
+def _claim(jobs: JobQuerySet, after: Job | None) -> Job | None:
+    """Take the oldest job, but let datasets take turns: the one that was served last goes behind the others."""
+    for job in sorted(jobs.due(), key=lambda job: after is not None and job.within_id == after.within_id):
         # The constraint refuses the update while the same work is running; that worker will come back for this job.
         with suppress(IntegrityError), fair_transaction():
             still_waiting = Job.objects.filter(id=job.id, state=State.QUEUED, attempts=job.attempts)
@@ -68,8 +75,9 @@ def _claim(queue: Queue) -> Job | None:
 
 def _run(job: Job) -> None:
     try:
-        with _beating(job):
-            import_string(KINDS[job.kind].handler)(job)
+        if not job.is_unwanted():
+            with _beating(job):
+                import_string(KINDS[job.kind].handler)(job)
         with job.step(1):
             job.alike().exclude(state=State.QUEUED).delete()
     except Superseded:
@@ -77,11 +85,22 @@ def _run(job: Job) -> None:
     except Postponed as postponed:
         _requeue(job, postponed.pause, attempts=job.attempts - 1, error="")
     except Exception as error:
+        if _drop_if_unwanted(job):
+            return
         logger.exception("%s failed.", job)
         if isinstance(error, OperationalError | InterfaceError) and job.outages < MAX_OUTAGES:
             _wait_out_the_outage(job)
         else:
             _retry(job, CRASHED)
+
+
+def _drop_if_unwanted(job: Job) -> bool:
+    """A job whose dataset is deleted under its hands can fail in any way, and none is worth telling."""
+    with suppress(Error):
+        if job.is_unwanted():
+            job.this_attempt().delete()
+        return not Job.objects.filter(id=job.id).exists()
+    return False
 
 
 def _wait_out_the_outage(job: Job) -> None:

@@ -15,7 +15,7 @@ from learners.tables.writing import added_names, write_csv, write_parquet
 from learners.tables.xlsx import check_fits_a_sheet, write_xlsx
 from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import log
-from oracle_ui.datasets.models import Column, Membership
+from oracle_ui.datasets.models import Column, Membership, Segment
 from oracle_ui.records.labels import CERTAIN, NO_LABEL
 from oracle_ui.records.models import Source
 from oracle_ui.records.selection import Selection
@@ -52,10 +52,18 @@ def export(
     format = FORMATS[extension]
     write = partial(write_csv, bom=True) if bom and extension == "csv" else format.write
     return StreamingHttpResponse(
-        write(schema, _tables(selection, rows, columns, schema)),
+        _unless_removed(write(schema, _tables(selection, rows, columns, schema))),
         content_type=format.content_type,
         headers=as_download(f"{member.dataset} {release}", extension),
     )
+
+
+def _unless_removed(parts: Iterator[bytes]) -> Iterator[bytes]:
+    """Break the connection off if records are erased or deleted meanwhile, so that half a file can't pass as whole."""
+    try:
+        yield from parts
+    except Segment.DoesNotExist as error:
+        raise ConnectionAbortedError from error
 
 
 def as_download(name: str, extension: str) -> dict[str, str | None]:

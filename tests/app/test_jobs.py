@@ -50,7 +50,7 @@ def test_a_failed_training_keeps_the_last_labels_says_so_and_logs_no_cell(labele
     with monkeypatch.context() as patch:
         patch.setattr(relabeling, "taught_learner", fail)
         exhaust(kinds.Queue.LABELS)
-    assert Job.objects.get().state == State.FAILED
+    assert Job.objects.on(kinds.Queue.LABELS).get().state == State.FAILED
     shown = labeled.admin.ok("get", f"{labeled.api}records/", {"page_size": 1000})["results"]
     assert [record["label"] for record in shown] == before
     assert "failed three times" in labeled.admin.get(labeled.pages).text
@@ -63,7 +63,7 @@ def test_a_failed_training_keeps_the_last_labels_says_so_and_logs_no_cell(labele
 def test_a_pass_that_dies_halfway_is_mended_by_the_next(labeled, monkeypatch):
     labeled.state("bmi over 20 -> osteoarthritis")
     insert, inserts = index.bulk.insert, iter([index.bulk.insert, fail])
-    monkeypatch.setattr(index, "BATCH", 5)
+    monkeypatch.setattr(index, "BATCH", 1)
     monkeypatch.setattr(index.bulk, "insert", lambda *rows: next(inserts, insert)(*rows))
     worker.work(kinds.Queue.LABELS)
     assert not labeled.admin.ok("get", labeled.api)["labels_current"]
@@ -74,8 +74,8 @@ def test_a_pass_that_dies_halfway_is_mended_by_the_next(labeled, monkeypatch):
 
 def test_a_silent_job_is_taken_back_and_its_old_attempt_cannot_write(labeled):
     labeled.state("bmi over 20 -> osteoarthritis")
-    Job.objects.update(state=State.RUNNING, attempts=1, heartbeat=LONG_AGO)
-    given_up = Job.objects.get()
+    Job.objects.on(kinds.Queue.LABELS).update(state=State.RUNNING, attempts=1, heartbeat=LONG_AGO)
+    given_up = Job.objects.on(kinds.Queue.LABELS).get()
     worker.work(kinds.Queue.LABELS)
     with pytest.raises(Superseded), given_up.step(0):
         pass

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import requests
@@ -66,6 +67,14 @@ class Install:
         done = subprocess.run(command, env=self.env, cwd=self.home, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout.splitlines()[-1]
+
+    def python(self, code):
+        """Run code with Django set up, and return what it printed."""
+        command = [sys.executable, "-c", f"import django; django.setup()\n{textwrap.dedent(code)}"]
+        env = self.env | {"DJANGO_SETTINGS_MODULE": "agq_site.settings"}
+        done = subprocess.run(command, env=env, cwd=self.home, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
 
     def admin(self, name="admin"):
         link = self.agq("user", "add", name, "--admin")

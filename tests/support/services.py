@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL, MariaDB and Redis servers on loopback."""
+"""Throw-away PostgreSQL, PgBouncer, MariaDB and Redis servers on loopback."""
 
 import os
 import shutil
@@ -107,6 +107,44 @@ class PostgreSQL(Server):
         return self.url.removesuffix("postgres") + name
 
 
+class PgBouncer(Server):
+    """Pools by transaction, as harshly as it can: whatever a transaction leaves in its session is wiped."""
+
+    def __init__(self, postgresql):
+        pgbouncer = program("pgbouncer")
+        super().__init__()
+        self.postgresql = postgresql
+        settings = [
+            "[databases]",
+            f"* = host=127.0.0.1 port={postgresql.port} user=agq",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = any",
+            "pool_mode = transaction",
+            "default_pool_size = 4",
+            "server_reset_query_always = 1",
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(settings))
+        owner = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+        if owner:
+            shutil.chown(self.folder, **owner)
+        self.process = Process([pgbouncer, "pgbouncer.ini"], self.folder / "log", cwd=self.folder, **owner)
+
+    def start(self):
+        self.process.start()
+        wait_for(
+            lambda: psycopg2.connect(self.pooled(self.postgresql.url)), despite=[psycopg2.OperationalError]
+        ).close()
+
+    def stop(self):
+        self.process.stop()
+
+    def pooled(self, url):
+        return url.replace(f":{self.postgresql.port}/", f":{self.port}/")
+
+
 class MariaDB(Server):
     def __init__(self):
         install, server = program("mariadb-install-db"), program("mariadbd")
@@ -144,3 +182,19 @@ class Redis(Server):
 
     def stop(self):
         self.process.stop()
+
+
+class TlsRedis(Redis):
+    """Also listens with TLS, under a certificate for "localhost" that is its own authority."""
+
+    def __init__(self):
+        openssl = program("openssl")
+        super().__init__()
+        self.tls_port = free_port()
+        self.certificate = self.folder / "certificate.pem"
+        key = self.folder / "key.pem"
+        command = [openssl, "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", self.certificate]
+        names = ["-subj", "/CN=Test Redis", "-addext", "subjectAltName=DNS:localhost"]
+        subprocess.run([*command, *names], check=True, capture_output=True)
+        files = ["--tls-cert-file", str(self.certificate), "--tls-key-file", str(key)]
+        self.process.command += ["--tls-port", str(self.tls_port), "--tls-auth-clients", "no", *files]

@@ -22,6 +22,7 @@ CHECKOUT = Path(__file__).parents[2]
     [
         ("AGQ_URL", "agq.example.org", environment.public_url),
         ("AGQ_URL", "https://example.org/agq", environment.public_url),
+        ("AGQ_PROXIES", "nginx", environment.proxies),
         ("AGQ_DEBUG", "yes please", environment.debug),
         ("AGQ_SECRET_KEY", "short", environment.secret_key),
         ("AGQ_HOME", __file__, environment.home),
@@ -29,6 +30,8 @@ CHECKOUT = Path(__file__).parents[2]
         ("DATABASE_URL", "postgresql://db:port/agq", environment.database),
         ("DATABASE_URL", "postgresql://db", environment.database),
         ("REDIS_URL", "localhost:6379", environment.redis_url),
+        ("REDIS_URL", "rediss://localhost/0?ssl_cert_reqs=requried", environment.redis_url),
+        ("REDIS_URL", "rediss://localhost/0?ssl_ca_certs=missing.pem", environment.redis_url),
     ],
 )
 def test_a_malformed_setting_is_refused_by_name(monkeypatch, name, value, read):
