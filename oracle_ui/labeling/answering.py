@@ -8,8 +8,6 @@ from learners.rules import Rule
 from oracle_ui.datasets.changes import evidence_changed, locked, log
 from oracle_ui.datasets.models import Membership
 from oracle_ui.errors import Conflict, InvalidInput
-from oracle_ui.jobs import kinds
-from oracle_ui.jobs.services import enqueue
 from oracle_ui.labeling.checks import has_seen_label
 from oracle_ui.labeling.label_names import LabelNames, label_meant, with_names_of
 from oracle_ui.labeling.models import Answer, Question, Seat, State
@@ -50,7 +48,6 @@ def state_rule(member: Membership, rule: Rule, verdict: Verdict, key: UUID | Non
         stored, is_new = _volunteer(member, answer, verdict, key)
         if is_new:  # the questions that wait were chosen without it
             dataset.questions.waiting_for(member.user_id).filter(state=State.PREPARED, text="").delete()
-            enqueue(kinds.PREPARE_QUESTIONS, dataset.id)
     return stored, is_new
 
 

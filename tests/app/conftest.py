@@ -1,5 +1,6 @@
 import socket
 
+import numpy as np
 import pytest
 
 from tests.support.clinic import LABELS, knee_clinic
@@ -67,3 +68,8 @@ def analyst(clinic):
 def files_left_alone(monkeypatch):
     """No file can be rewritten inside a test's transaction. tests/system/test_erasing.py searches real ones."""
     monkeypatch.setattr("oracle_ui.records.remnants.jobs.clear", lambda job: "")
+
+
+@pytest.fixture(autouse=True)
+def seeded_lot(monkeypatch):
+    monkeypatch.setattr("oracle_ui.labeling.checks._lot", np.random.default_rng(0))

@@ -1,6 +1,7 @@
 """Every route × every method × every kind of person."""
 
 import pkgutil
+import re
 from copy import deepcopy
 from importlib import import_module
 from types import SimpleNamespace
@@ -14,7 +15,7 @@ from tests.app import routes as tables
 from tests.support.team import Person
 
 METHODS = ("get", "post", "put", "patch", "delete")
-PRIVATE = ("patient id", "K000")
+PRIVATE = re.compile(r"patient id|\bK00\d{3}\b")  # whole words, or a random token would hold one now and then
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def test_each_route_lets_in_just_the_listed_people_and_shows_experts_nothing_pri
         for method in (method for method in METHODS if getattr(route, method) is not None):
             for name, person in world.people.items():
                 response, body = try_out(person, method, reverse(route.name, args=route.arguments))
-                leaks = name not in tables.BROWSING and any(secret in body for secret in PRIVATE)
+                leaks = name not in tables.BROWSING and bool(PRIVATE.search(body))
                 if is_turned_away(response) == (name in getattr(route, method)) or leaks:
                     wrong.append((route.name, method, name, response.status_code, leaks))
     assert wrong == []

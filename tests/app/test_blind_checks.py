@@ -1,16 +1,8 @@
 """A spot check counts only from someone who wasn't shown that record's label."""
 
-import numpy as np
 import pytest
 
-from oracle_ui.labeling import checks
-
 CHECK = {"kind": "spot_check"}
-
-
-@pytest.fixture(autouse=True)
-def seeded_lot(monkeypatch):
-    monkeypatch.setattr(checks, "_lot", np.random.default_rng(0))
 
 
 def counts(team):

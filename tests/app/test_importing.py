@@ -40,7 +40,7 @@ def test_an_import_keeps_cells_as_typed_and_gives_no_label_before_evidence(admin
         ("table.tsv", CLEAN.replace(",", "\t").encode()),
         ("table.csv", ("Visits in March\n\n" + CLEAN.replace(",", ";") + "\n\n").replace("\n", "\r\n").encode()),
         ("table.csv", CLEAN.encode("utf-16")),
-        ("table.csv.gz", gzip.compress(CLEAN.encode())),
+        ("table.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_export(admin, filename, content):

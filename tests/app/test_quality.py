@@ -3,15 +3,9 @@
 import numpy as np
 import pytest
 
-from oracle_ui.labeling import checks
 from oracle_ui.labeling.models import Question
 
 CHECK = {"kind": "spot_check"}
-
-
-@pytest.fixture(autouse=True)
-def seeded_lot(monkeypatch):
-    monkeypatch.setattr(checks, "_lot", np.random.default_rng(0))
 
 
 def quality(team, **query):
@@ -37,11 +31,11 @@ def test_accuracy_is_not_measured_until_there_are_checks(labeled):
         assert "Accuracy is not measured" in labeled.admin.get(labeled.pages + page).text
 
 
-def test_checks_measure_the_model_and_teach_it_nothing(clinic):
+def test_checks_measure_the_model_and_teach_it_nothing(clinic, expert):
     clinic.state("aged over 60 -> osteoarthritis")
     clinic.state("aged 60 or under -> other")
     before, truth = clinic.records(), clinic.simulated.truth
-    rows = [answer["row"] for answer in clinic.answer(25, **CHECK)]
+    rows = [answer["row"] for answer in clinic.answer(25, expert, **CHECK)]
     clinic.add("other", "expert").ok("post", f"{clinic.api}answers/", {"row": rows[0], "label": truth[rows[0]]})
     assert [one for one in clinic.records() if one["row"] not in rows] == [
         one for one in before if one["row"] not in rows

@@ -107,20 +107,20 @@ def people(admin):
 @pytest.mark.parametrize(
     ("rule", "cell", "left"),
     [
-        ("patient id is P777", "P777", "Records where patient id is “(erased)”"),
-        ("patient id is p777", "p777", "Records where patient id is “(erased)”"),
+        ("patient id is P777", "P777", "Records with a value that was erased"),
+        ("patient id is p777", "p777", "Records with a value that was erased"),
         ("patient id is not P777", "P777", "Records where patient id is not (erased)"),
         ("family is Zebedee or Baker", "Zebedee", "Records where family is Baker"),
         ("income is 97123 or 20", "97123", "Records where income is 20"),
         ("income is not 97123", "97123", "Records with income 20 or more"),
-        ("born is 1927-03-14", "1927-03-14", "Records where born is (erased)"),
-        ("note contains Quagmire", "Quagmire", "Records where note contains “(erased)”"),
+        ("born is 1927-03-14", "1927-03-14", "Records with a value that was erased"),
+        ("note contains Quagmire", "Quagmire", "Records with a value that was erased"),
     ],
 )
 def test_erasing_takes_a_cell_out_of_a_logged_filter(people, rule, cell, left):
     people.export(q=rule)
     assert cell in latest_event(people)["detail"]
-    assert erase(people, "record 90", 1).status_code == 204
+    assert erase(people, "record 90", 1).status_code == 202
     run_jobs()
     assert not any(cell in value for value in everything_stored())
     assert people.dataset.events.get(action="exported").text == left

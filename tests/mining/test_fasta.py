@@ -18,7 +18,7 @@ RECORDS = [
         (FASTA.encode(), "genes.txt"),
         (FASTA.replace("\n", "\r\n").encode("utf-8-sig"), "GENES.FA"),
         (("\n" + FASTA.strip()).encode("utf-16"), "genes.fna"),
-        (gzip.compress(FASTA.encode()), "genes.fa.gz"),
+        (gzip.compress(FASTA.encode(), mtime=0), "genes.fa.gz"),
     ],
 )
 def test_fasta_reads_as_a_table(data, name):

@@ -114,7 +114,7 @@ def test_short_lines_are_filled_and_noted():
         (b"a,b\nx\x81y,1\n", "not text"),
         (("a,b\n" + "é,é\n" * 50).encode()[:-2], "not text"),
         ("Clinic export\n\na,b,c\n", "no records"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
     ],
     ids=range(13),
 )
