@@ -1,5 +1,6 @@
 """The yes-or-no tests that a decision list may be built from. They are chosen with an eye to the rare labels."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -61,12 +62,12 @@ def _cuts(cells: pd.Series, weights: np.ndarray, kind: Kind) -> list[str] | list
     cuts = cells.iloc[order[np.union1d(by_record, by_label)]].drop_duplicates()
     if kind == Kind.DATE:
         return [str(cut.date()) for cut in cuts]
-    return [_rounded(float(cut), float(cut - below)) for below, cut in zip(cuts, cuts.iloc[1:], strict=False)]
+    return [_rounded(float(cut), float(cut) - float(below)) for below, cut in zip(cuts, cuts.iloc[1:], strict=False)]
 
 
 def _rounded(cut: float, gap: float) -> float:
     """Round a cut down by less than a tenth of the gap to the one below."""
-    decimals = 1 - int(np.floor(np.log10(gap)))
+    decimals = 1 - int(np.floor(np.log10(min(gap, sys.float_info.max))))
     rounded = round(cut, decimals)
     return rounded if rounded <= cut else round(rounded - 10.0**-decimals, decimals)
 

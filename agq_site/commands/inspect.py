@@ -25,6 +25,7 @@ def inspect(file: Path, sheet: str | None, as_json: bool) -> None:
 def _report(file: Path, sheet: str | None) -> dict[str, Any]:
     from learners.tables import infer_columns, read_cells, typed_frame
     from learners.tables.limits import check_size
+    from learners.tables.personal import personal_details
 
     check_size(size=file.stat().st_size)
     cells = read_cells(file.read_bytes(), file.name, sheet)
@@ -32,7 +33,10 @@ def _report(file: Path, sheet: str | None) -> dict[str, Any]:
     # An ambiguous column is reported with its readings, and counted by the first.
     settled = [column.choose(column.readings[0].key) if column.readings else column for column in formats]
     missing = typed_frame(cells.table, settled).isna().sum()
-    columns = [column.to_dict() | {"missing": int(missing[column.name])} for column in formats]
+    columns = []
+    for column in formats:
+        personal = personal_details(column.name, cells.table[column.name])
+        columns.append(column.to_dict() | {"missing": int(missing[column.name]), "personal": personal})
     return {"rows": cells.table.num_rows, "columns": columns, "notes": cells.notes, "sheets": cells.sheets}
 
 
@@ -54,6 +58,7 @@ def _remarks(column: dict[str, Any]) -> str:
     levels = column["levels"] if len(column["levels"]) <= 8 else [*column["levels"][:7], "…"]
     remarks = {
         "": (" < " if column["kind"] == "ordered" else ", ").join(levels),
+        "starts private: ": column["personal"],
         "ambiguous: ": ", or ".join(reading["description"] for reading in column["readings"]),
         "read as missing: ": ", ".join(column["missing_codes"]),
         "may mean missing: ": ", ".join(column["suspect_codes"]),

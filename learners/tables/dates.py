@@ -60,7 +60,8 @@ def parse(texts: pa.Array, convention: str) -> np.ndarray:
     hours = np.where(holds("half", ""), number("hour"), number("hour") % 12 + 12 * holds("half", "pm"))
     zone = np.where(holds("sign", "-"), -1, 1) * (60 * number("zone_hour") + number("zone_minute"))
     seconds = 60 * (60 * hours + number("minute") - zone) + number("second")
-    return midnights[days.indices.to_numpy()] + np.round(seconds * 1e6).astype("timedelta64[us]")
+    moments = midnights[days.indices.to_numpy()] + np.round(seconds * 1e6).astype("timedelta64[us]")
+    return moments.clip(np.datetime64(datetime.min), np.datetime64(datetime.max))  # a zone can lead out of the calendar
 
 
 def show(moment: np.datetime64) -> str:

@@ -9,6 +9,7 @@ from learners.tables import numbers, scales
 from learners.tables.errors import quoted
 from learners.tables.formats import AS_TEXT, ColumnFormat, Reading
 from learners.tables.kinds import Kind, kind_of_words, names_a_date, numbers_are_ids
+from learners.tables.limits import MAX_NUMBER, check_levels
 from learners.tables.values import ALWAYS_MISSING, NO_QUANTITY, NOTATIONS, PROBABLY_MISSING, Values, missing_words
 
 _SAMPLE = 200
@@ -68,6 +69,8 @@ def _infer_quantity(values: Values, kind: Kind) -> ColumnFormat | None:
     if kind == Kind.NUMBER and numbers.look_like_codes(present.texts):
         return None
     parsed = present.parse(kind)
+    if kind == Kind.NUMBER:  # some programs write the largest float for a missing value
+        parsed = {key: np.where(np.abs(read) > MAX_NUMBER, np.nan, read) for key, read in parsed.items()}
     if not _mostly_fits(present, parsed):
         return None
     first = next(iter(parsed.values()))
@@ -113,6 +116,7 @@ def _worded(values: Values, kind: Kind) -> ColumnFormat:
     if kind in (Kind.TEXT, Kind.ID):
         return column
     present = values.without(codes)
+    check_levels(values.name, len(present), ordered=kind == Kind.ORDERED)
     levels = present.levels()
     country_codes = all(len(level) == 2 and level.isupper() for level in levels)  # NA is Namibia
     suspects = () if country_codes or "+" in levels else present.spellings_of(PROBABLY_MISSING)

@@ -49,18 +49,18 @@ def kind_of(cells: pd.Series) -> Kind:
 
 
 def may_name_an_id(name: str) -> bool:
-    return bool(_ID_NAME.search(_words(name)) or _COUNTER_NAME.search(_words(name)))
+    return bool(_ID_NAME.search(words_of(name)) or _COUNTER_NAME.search(words_of(name)))
 
 
 def names_a_date(name: str) -> bool:
-    return bool(_DATE_NAME.search(_words(name)))
+    return bool(_DATE_NAME.search(words_of(name)))
 
 
 def numbers_are_ids(name: str, distinct: np.ndarray, filled: int) -> bool:
     """Tell whether a column's distinct numbers name its records rather than measure them."""
     if not may_name_an_id(name) or not len(distinct) or (distinct != np.floor(distinct)).any():
         return False
-    if _ID_NAME.search(_words(name)):
+    if _ID_NAME.search(words_of(name)):
         return _too_varied_for_groups(len(distinct), filled)
     # "record no" and "platelet number" are named alike, so the numbers must run on or be of one length.
     low, high = distinct.min(), distinct.max()
@@ -73,7 +73,7 @@ def kind_of_words(name: str, sample: list[str], distinct: int, filled: int) -> K
     """Return the kind of a column of neither numbers nor dates, given a sample of its distinct values."""
     if not sample:
         return Kind.CATEGORY
-    if _ID_NAME.search(_words(name)) and _too_varied_for_groups(distinct, filled):
+    if _ID_NAME.search(words_of(name)) and _too_varied_for_groups(distinct, filled):
         return Kind.ID
     words = np.mean([len(value.split()) for value in sample])
     prose = words >= 3 or np.mean([len(value) for value in sample]) > 40
@@ -91,5 +91,5 @@ def _too_varied_for_groups(distinct: int, filled: int) -> bool:
     return distinct > 50 or distinct > filled / 2
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

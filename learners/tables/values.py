@@ -11,10 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from learners.tables import dates, numbers
-from learners.tables.errors import CellError, TableError, quoted
+from learners.tables.errors import CellError, quoted
 from learners.tables.formats import Reading
 from learners.tables.kinds import Kind
-from learners.tables.limits import MAX_LEVELS
 
 # In the schema of a table whose source writes 1.5 and never 1,5.
 DECIMAL_POINT = {b"decimal": b"point"}
@@ -91,11 +90,6 @@ class Values:
 
     def levels(self, known: Iterable[str] = ()) -> list[str]:
         """Return the known levels, then the others by the alphabet, each in its commonest spelling."""
-        if len(self) > MAX_LEVELS:
-            raise TableError(
-                f"Column {quoted(self.name)} has {len(self):,} different values, and a category may have "
-                f"{MAX_LEVELS:,}. Read it as text or as an id."
-            )
         spellings = Counter(dict(zip(self.texts.to_pylist(), self.counts.tolist(), strict=True)))
         found = {level_key(text): text for text, _ in reversed(spellings.most_common())}
         levels = {level_key(level): level for level in known}

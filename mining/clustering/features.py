@@ -18,6 +18,7 @@ MAX_VALUES = 30  # of a category, or keywords of a text; rarer ones get no coord
 MAX_LISTED = 4  # values in one condition
 MAX_DEVIATIONS = 4
 CUT_QUANTILES = np.array([0.01, 0.025, *np.linspace(0.05, 0.95, 19), 0.975, 0.99])
+LARGEST = 1e305  # leaves room to add a few deviations
 EPOCH = pd.Timestamp("1970-01-01")
 
 
@@ -63,14 +64,15 @@ class Numbers(Feature):
     def conditions(self, inside: Mask) -> list[Condition]:
         if not self.known.size:
             return []
-        digits = -int(np.floor(np.log10(self.spread / 4)))
+        digits = -int(np.floor(np.log10(self.spread) - np.log10(4)))
         digits = min(digits, 0) if (self.known % 1 == 0).all() else digits
         cuts = {round(float(cut), digits) for cut in np.quantile(self.known, CUT_QUANTILES, method="nearest")}
         bounds = [self._bound(cut) for cut in sorted(cuts)]
         return [*(Range(self.name, gte=one) for one in bounds), *(Range(self.name, lte=one) for one in bounds)]
 
     def _values(self, cells: pd.Series) -> Floats:
-        return cells.to_numpy(dtype=float, na_value=np.nan)
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+        return np.where(np.isinf(values), np.nan, values.clip(-LARGEST, LARGEST))
 
     def _bound(self, value: float) -> Bound:
         return int(value) if value.is_integer() and abs(value) < 2**53 else value

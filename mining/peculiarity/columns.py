@@ -93,7 +93,7 @@ def column_of(cells: pd.Series) -> Column | None:
     if kind in (Kind.TEXT, Kind.ID):
         return None
     if kind == Kind.DATE:
-        days = np.floor((cells.dt.tz_localize(None).to_numpy() - _EPOCH) / _DAY)
+        days = (cells.dt.tz_localize(None).to_numpy().astype("datetime64[D]") - _EPOCH) / _DAY
         return Quantity(cells.name, days, is_date=True) if cells.nunique() > 1 else None
     if kind == Kind.NUMBER:
         values = cells.to_numpy(dtype=float, na_value=np.nan)
@@ -113,7 +113,7 @@ def roundest(start: float, end: float) -> float:
     first = -int(np.floor(np.log10(max(abs(low), abs(high)))))
     for digits in range(first, first + 16):
         nearest = round(float(start), digits)
-        for candidate in (nearest, round(nearest + np.sign(end - start) * 10.0**-digits, digits)):
+        for candidate in (nearest, round(float(nearest + np.sign(end - start) * 10.0**-digits), digits)):
             if low <= candidate <= high:
                 return float(candidate)
     return float(start)

@@ -8,21 +8,26 @@ from django.core.files import File
 from django.db import IntegrityError, transaction
 
 from learners.tables import Kind, typed_frame
+from learners.tables.errors import CellError
 from learners.tables.limits import check_size
-from learners.tables.values import level_key
+from learners.tables.personal import personal_details
+from learners.tables.values import NO_QUANTITY, NOTATIONS, Values, level_key
 from oracle_ui.datasets.changes import locked, log, setup_changed
+from oracle_ui.datasets.columns import checked_cells, columns_changed
 from oracle_ui.datasets.declarations import LISTED_KINDS, store_format
 from oracle_ui.datasets.importing import read_upload, write_records, write_segments
 from oracle_ui.datasets.labels import match_known_labels
 from oracle_ui.datasets.models import Column, Dataset, Membership, Upload, Use
 from oracle_ui.datasets.profiles import extended
 from oracle_ui.datasets.services import store_upload
+from oracle_ui.datasets.store import Pool
 from oracle_ui.errors import REFUSALS, Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import Job
 from oracle_ui.jobs.services import enqueue
 
 ANOTHER_FILE = "Another file is being added. Send this one again when that is done."
+TURNED_PRIVATE = "“{}” was empty and now seems to hold personal details, so it is private."
 
 # Apps that compute columns from other cells register here. Each is given a file's table, and returns it with them.
 DERIVATIONS: list[Callable[[Dataset, pa.Table], pa.Table]] = []
@@ -75,18 +80,21 @@ def _append(job: Job, dataset: Dataset, upload: Upload) -> None:
     table = _matched(table, columns)
     check_size(rows=dataset.next_row + table.num_rows, columns=len(columns))
     formats = [column.stored_format for column in columns]
+    personal = [column for column in columns if _turns_out_personal(column, dataset, table)]
     has_new_values = [_take_in(column, table) for column in columns]
     write_records(job, write_segments(job, dataset, table))
     with job.step(1), locked(dataset):
         if formats != list(dataset.columns.values_list("stored_format", flat=True)):
             raise Conflict("The columns were changed while the file was being read. Add it again.")
         Column.objects.bulk_update(columns, ["stored_format", "profile"], batch_size=50)
+        dataset.columns.shown_to_experts().filter(id__in=[column.id for column in personal]).update(use=Use.PRIVATE)
+        columns_changed.send(Column, dataset=dataset, changed=personal)
         match_known_labels(dataset)
         upload.delete()
         dataset.rows, dataset.next_row = dataset.rows + table.num_rows, dataset.next_row + table.num_rows
-        dataset.notes = cells.notes
+        dataset.notes = [*cells.notes, *(TURNED_PRIVATE.format(column) for column in personal)]
         dataset.save(update_fields=["rows", "next_row", "notes"])
-        if any(has_new_values):
+        if any(has_new_values) or personal:
             setup_changed(dataset)
         enqueue(kinds.RELABEL, dataset.id)
 
@@ -108,17 +116,42 @@ def _matched(table: pa.Table, columns: list[Column]) -> pa.Table:
     return pa.table(cells)
 
 
+def _turns_out_personal(column: Column, dataset: Dataset, table: pa.Table) -> bool:
+    """Nobody could judge a column while it was empty."""
+    was_empty = column.profile["missing"] == dataset.rows
+    is_shown = column.use in (Use.USED, Use.IGNORED)
+    return was_empty and is_shown and bool(personal_details(column.name, table[column.name]))
+
+
 def _take_in(column: Column, table: pa.Table) -> bool:
     """Extend a column, unsaved, by the new cells, and say whether they bring the model a new value."""
     format = column.format
-    cells = typed_frame(table, [format])[column.name]
+    cells = checked_cells(table, format)
     column.profile = extended(column.profile, cells, column.kind)
+    if column.kind in NOTATIONS and not format.convention:
+        _settle_convention(column, table)
     if column.kind not in LISTED_KINDS or not (new := cells.cat.categories.difference(format.levels).tolist()):
         return False
     if column.kind == Kind.ORDERED:
         raise InvalidInput(f"“{column}” has no place for “{new[0]}” in its order. Add that value to the column first.")
     store_format(column, replace(format, levels=(*format.levels, *new)))
     return column.use == Use.USED
+
+
+def _settle_convention(column: Column, table: pa.Table) -> None:
+    """Keep the notation that a file is the first to show. Files that each fit by themselves might not fit together."""
+    values = Values.of(table, column.name).without([*column.format.missing_codes, *NO_QUANTITY])
+    [convention] = values.parse(column.kind)
+    if not convention:
+        return
+    format = replace(column.format, convention=convention)
+    try:
+        typed_frame(Pool.of(column.dataset).text(column), [format])
+    except CellError:
+        raise InvalidInput(
+            f"The file writes “{column}” otherwise than earlier records do. Write it as they do."
+        ) from None
+    store_format(column, format)
 
 
 def _clear_hidden_rows(dataset: Dataset) -> None:

@@ -6,11 +6,15 @@ from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
+from django.dispatch import Signal
 
 from learners.tables import ColumnFormat, Kind, Reading, typed_frame
 from learners.tables.errors import CellError
 from learners.tables.formats import AS_TEXT
+from learners.tables.limits import check_levels, check_numbers
+from learners.tables.personal import personal_details
 from oracle_ui.datasets import declarations
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.declarations import LISTED_KINDS, Declared, store_format
@@ -27,17 +31,32 @@ DEFAULT_USE = {Kind.TEXT: Use.IGNORED, Kind.ID: Use.PRIVATE}
 EDITABLE = ["use", "stored_format", "profile", "title", "unit", "value_names"]
 CHANGED_MEANWHILE = "The columns were changed meanwhile, so nothing was saved. Make your change again."
 
+# Sent under the lock with the `dataset`, its `changed` columns, once saved, and the `member` who changed them, if any.
+# Derived columns then follow their source.
+columns_changed = Signal()
+
 
 def new_column(dataset: Dataset, position: int, text: pa.Table, format: ColumnFormat) -> Column:
-    column = Column(dataset=dataset, position=position, name=format.name, use=DEFAULT_USE.get(format.kind, Use.USED))
+    use = Use.PRIVATE if personal_details(format.name, text[0]) else DEFAULT_USE.get(format.kind, Use.USED)
+    column = Column(dataset=dataset, position=position, name=format.name, use=use)
     set_format(column, format, text)
     return column
 
 
 def set_format(column: Column, format: ColumnFormat, text: pa.Table) -> None:
     """Take a format if every cell fits it. An ambiguous column has no profile until its reading is chosen."""
-    column.profile = {} if format.readings else profile_of(typed_frame(text, [format])[column.name], format.kind)
+    column.profile = {} if format.readings else profile_of(checked_cells(text, format), format.kind)
     store_format(column, format)
+
+
+def checked_cells(text: pa.Table, format: ColumnFormat) -> pd.Series:
+    """Return a column's values if every job can work with them. Stored cells are read without these limits."""
+    cells = typed_frame(text, [format])[format.name]
+    if format.kind == Kind.NUMBER:
+        check_numbers(format.name, cells.to_numpy())
+    elif format.kind in LISTED_KINDS:
+        check_levels(format.name, len(cells.cat.categories), ordered=format.kind == Kind.ORDERED)
+    return cells
 
 
 def update_columns(member: Membership, changes: Sequence[Change]) -> None:
@@ -51,6 +70,7 @@ def update_columns(member: Membership, changes: Sequence[Change]) -> None:
         before = dataset.columns.in_bulk()
         Column.objects.bulk_update(changed, EDITABLE, batch_size=50)
         if dataset.is_ready:
+            columns_changed.send(Column, dataset=dataset, member=member, changed=changed)
             check_columns(dataset)
             for column in changed:
                 if differences := column_differences(before[column.id], column):

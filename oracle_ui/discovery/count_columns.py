@@ -3,6 +3,7 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +17,7 @@ from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.columns import new_column
 from oracle_ui.datasets.importing import json_arrays
-from oracle_ui.datasets.models import Column, Dataset, Record, Segment
+from oracle_ui.datasets.models import Column, Dataset, Membership, Record, Segment, Use
 from oracle_ui.discovery.analyses import Json, column_named
 from oracle_ui.discovery.models import Analysis, CountColumn
 from oracle_ui.discovery.sequences import search_of, texts_of
@@ -50,6 +51,8 @@ def add(analysis: Analysis, progress: Callable[[float], None]) -> Callable[[], J
         with locked(dataset):
             if dataset.is_appending or store.Pool.of(dataset).version != pool.version:
                 raise Conflict("The records changed while the counts were being added. Add them again.")
+            if not dataset.columns.shown_to_experts().filter(id=source.id).exists():
+                raise Conflict(f"“{source}” was hidden from experts while the counts were being added.")
             dataset.records.all().delete()
             for segment, (parquet, records) in zip(pool.segments, widened, strict=True):
                 Segment.objects.filter(id=segment.id).update(parquet=parquet, version=uuid.uuid4())
@@ -62,6 +65,20 @@ def add(analysis: Analysis, progress: Callable[[float], None]) -> Callable[[], J
         return {"columns": counts.column_names}
 
     return finish
+
+
+def follow_sources(dataset: Dataset, changed: Sequence[Column], member: Membership | None = None, **_: Any) -> None:
+    """Keep each count from experts if its source is: with enough patterns, counts spell out the text."""
+    shown = dataset.columns.shown_to_experts()
+    exposed = CountColumn.objects.filter(column__in=shown).exclude(source__in=shown).select_related("column", "source")
+    if (count := exposed.exclude(source__in=changed).first()) is not None:
+        raise InvalidInput(
+            f"“{count.column}” counts in “{count.source}”, which experts can't see, so it stays private."
+        )
+    while count := exposed.first():  # one at a time, since a count may itself be a source
+        Column.objects.filter(id=count.column_id).update(use=Use.PRIVATE)
+        if member:
+            log(member, "changed", f"the column {count.column.name}: private, like its source {count.source.name}")
 
 
 def with_counts(dataset: Dataset, table: pa.Table) -> pa.Table:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from learners.rules import Rule, Term
 from learners.tables import Kind
+from learners.tables.limits import check_numbers
 from mining.peculiarity import entity_column, peculiar_report
 from mining.rules import Link, Thresholds, linked_report, rules_report
 from oracle_ui.datasets.models import Dataset
@@ -26,7 +27,7 @@ def peculiar(analysis: Analysis, progress: Progress) -> Callable[[], Json]:
     ids = [column for column in dataset.columns.all() if column.kind == Kind.ID]
     entity = settings["entity"] or entity_column(pool.frame(ids))
     report = peculiar_report(
-        pool.frame([column for column in dataset.columns.used() if column.name != entity]),
+        _checked(pool.frame([column for column in dataset.columns.used() if column.name != entity])),
         top=settings["top"],
         entities=pool.frame([column_named(dataset, entity)])[entity] if entity else None,
         vocabulary=dataset.columns.vocabulary(),
@@ -40,7 +41,8 @@ def peculiar(analysis: Analysis, progress: Progress) -> Callable[[], Json]:
 def rules(analysis: Analysis, progress: Progress) -> Callable[[], Json]:
     dataset = analysis.member.dataset
     pool, labels = Pool.of(dataset), current_labels(dataset)
-    frame, vocabulary = pool.frame(list(dataset.columns.used())), dataset.columns.vocabulary()
+    frame = _checked(pool.frame(list(dataset.columns.used())))
+    vocabulary = dataset.columns.vocabulary()
     entries = labels.array[pool.rows]
     names = {position: label.name for position, label in labels.by_position.items()}
     column = "label"
@@ -80,4 +82,11 @@ def linked(analysis: Analysis, progress: Progress) -> Callable[[], Json]:
 def _with_keys(dataset: Dataset, links: list[Json]) -> pd.DataFrame:
     ends = [(link["dataset"], link["key"]) for link in links] + [(link["other"], link["other_key"]) for link in links]
     keys = dataset.columns.filter(name__in=[key for dataset_id, key in ends if dataset_id == dataset.id])
-    return Pool.of(dataset).frame(list(dataset.columns.used() | keys))
+    return _checked(Pool.of(dataset).frame(list(dataset.columns.used() | keys)))
+
+
+def _checked(frame: pd.DataFrame) -> pd.DataFrame:
+    """Records that were stored before numbers had a limit may be past it."""
+    for name, cells in frame.select_dtypes("number").items():
+        check_numbers(str(name), cells.to_numpy())
+    return frame

@@ -103,7 +103,8 @@ def side_by_side(dataset: Dataset, rows: list[int]) -> list[Line]:
         if differs and column.kind == Kind.NUMBER and edges and edges[-1] > edges[0] and pair.notna().all():
             lower, higher = sorted(map(float, pair))
             stands_out = higher - lower >= _deviation(column.profile)
-            start, end = np.interp([lower, higher], (edges[0], edges[-1]), (0, 1 - LEAST_BAR)).tolist()
+            offsets = np.clip([lower, higher], edges[0], edges[-1]) - edges[0]
+            start, end = (offsets / (edges[-1] - edges[0]) * (1 - LEAST_BAR)).tolist()
             spots = [start, end + LEAST_BAR]
         first, second = map(column.spoken, typed[column.name])
         lines.append(Line(column, first, second, differs, stands_out, spots))

@@ -1,5 +1,6 @@
 """Splitting the records by a column: by its commonest values, or into ranges."""
 
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -37,8 +38,9 @@ def _by_range(column: Column, cells: pd.Series) -> tuple[list[str], np.ndarray]:
     if not len(seen):
         return [], np.zeros(len(cells), int)
     cuts = seen[len(seen) * np.arange(1, RANGES) // RANGES] if len(np.unique(seen)) > RANGES else seen
-    if column.kind == Kind.NUMBER and (spread := cuts[-1] - cuts[0]):
-        cuts = cuts.round(1 - int(np.floor(np.log10(spread))))
+    if column.kind == Kind.NUMBER and (spread := min(float(cuts[-1]) - float(cuts[0]), sys.float_info.max)):
+        digits = 1 - int(np.floor(np.log10(spread)))
+        cuts = np.array([round(cut, digits) for cut in cuts.tolist()])  # NumPy's rounding overflows for tiny numbers
     cuts = np.unique([*cuts, seen[seen > seen[0]][0]] if cuts[-1] == seen[0] < seen[-1] else cuts)
     words = [str(cut) if column.kind == Kind.DATE else f"{cut:,.10g}" for cut in cuts]
     under, up = ("before", "or later") if column.kind == Kind.DATE else ("under", "or more")

@@ -12,6 +12,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from learners.tables import Kind, infer_columns, read_cells
+from learners.tables.personal import personal_details
 from learners.tables.writing import write_csv
 from oracle_ui.accounts.models import User
 from oracle_ui.datasets.changes import locked, log
@@ -113,10 +114,14 @@ def _log_export(user: User, survey: Survey) -> None:
 
 def _column_changes(survey: Survey, data: bytes) -> list[dict[str, Any]]:
     """Keep the weights from questions, and whatever a rehearsal's dataset keeps from them."""
-    *fields, weights = infer_columns(read_cells(data, SAMPLE_FILE).table)
+    table = read_cells(data, SAMPLE_FILE).table
+    *fields, weights = infer_columns(table)
     changes = {weights.name: {"kind": Kind.NUMBER, "use": Use.IGNORED}}
     # There is no preview in which to choose a reading, so the cells stay text until the admin gives their kind.
-    changes |= {field.name: {"kind": Kind.TEXT, "use": Use.IGNORED} for field in fields if field.readings}
+    for field in fields:
+        if field.readings:
+            use = Use.PRIVATE if personal_details(field.name, table[field.name]) else Use.IGNORED
+            changes[field.name] = {"kind": Kind.TEXT, "use": use}
     for column in survey.dataset.columns.exclude(use=Use.USED) if survey.dataset else ():
         changes.setdefault(column.name, {})["use"] = Use.IGNORED if column.use == Use.IGNORED else Use.PRIVATE
     return [{"name": name, **change} for name, change in changes.items()]

@@ -61,9 +61,10 @@ def test_a_new_password_ends_the_other_ways_in_unless_its_owner_keeps_them(admin
     assert admin.get("/api/datasets/").status_code == 200
 
 
-def test_stored_sign_ons_get_their_own_issuer_and_lose_names_and_addresses(admin, monkeypatch):
-    for name, value in {"URL": "https://now.example/", "CLIENT_ID": "agq", "CLIENT_SECRET": "secret"}.items():
-        monkeypatch.setenv(f"AGQ_OIDC_{name}", value)
+def test_stored_sign_ons_get_their_own_issuer_and_lose_names_and_addresses(admin, settings):
+    settings.SOCIALACCOUNT_PROVIDERS = {
+        "openid_connect": {"APPS": [{"settings": {"server_url": "https://now.example/"}}]}
+    }
     claims = {"name": "Sample Person", "email": "person@example.org"}
     stored = {
         "1": {"userinfo": claims, "id_token": claims | {"iss": "https://now.example"}},

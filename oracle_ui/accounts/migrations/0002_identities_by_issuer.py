@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import migrations
 
-from agq_site import environment
 from oracle_ui.accounts.identities import identity
 
 ID_TOKENS = "socialaccount_openid_connect_sessions"
@@ -22,8 +22,8 @@ def key_by_issuer(apps: Any, _: Any) -> None:
 
 
 def _configured_issuer() -> str:
-    provider = environment.identity_provider()
-    return provider[0].geturl().partition("/.well-known/")[0] if provider else ""
+    provider: Any = settings.SOCIALACCOUNT_PROVIDERS.get("openid_connect")
+    return provider["APPS"][0]["settings"]["server_url"].partition("/.well-known/")[0] if provider else ""
 
 
 def end_single_sign_on_sessions(apps: Any, _: Any) -> None:

@@ -6,9 +6,11 @@ It can have 2,000 rows, so it is plain inputs named "field-position", not a Djan
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
 from django.http import QueryDict
 
 from learners.tables import Kind, Reading
+from learners.tables.personal import personal_details
 from learners.tables.values import NOTATIONS
 from oracle_ui.api import validated
 from oracle_ui.datasets.charts import Chart, chart_of
@@ -40,6 +42,7 @@ class Row:
     readings: tuple[Reading, ...]
     is_unfolded: bool
     chart: Chart
+    personal: str  # what it seems to hold, such as "phone numbers"
 
     @property
     def conventions(self) -> dict[str, str]:
@@ -53,8 +56,8 @@ def context(dataset: Dataset, typed: QueryDict) -> dict[str, Any]:
     if typed.get("shown") != (shown := _fingerprint(columns)):
         typed = QueryDict()
     pool = Pool.of(dataset)
-    head = text_of(pool.segments[0], columns).slice(0, 50)
-    rows = [_row(column, typed, head[column.name].to_pylist(), pool) for column in columns]
+    head = text_of(pool.segments[0], columns)
+    rows = [_row(column, typed, head[column.name], pool) for column in columns]
     return {"rows": rows, "kinds": list(Kind), "uses": Use.choices, "shown": shown}
 
 
@@ -67,18 +70,19 @@ def changes(dataset: Dataset, typed: QueryDict) -> list[Change]:
     return validated(ColumnChange, edits, many=True)
 
 
-def _row(column: Column, typed: QueryDict, first_cells: list[str], pool: Pool) -> Row:
+def _row(column: Column, typed: QueryDict, first_cells: pa.ChunkedArray, pool: Pool) -> Row:
     format = column.format
     edit = _edit(column, typed)
     return Row(
         column,
         fields=_fields(column) | _typed(column, typed),
-        examples=list(dict.fromkeys(filter(str.strip, first_cells)))[:EXAMPLES],
+        examples=list(dict.fromkeys(filter(str.strip, first_cells[:50].to_pylist())))[:EXAMPLES],
         suspects=[code for code in format.suspect_codes if code not in format.missing_codes],
         ticked=edit.get("add_missing_codes", []),
         readings=readings_after(edit, column, pool) if edit.get("kind") in NOTATIONS else format.readings,
         is_unfolded=any(field in edit for field in FOLDED_FIELDS),
         chart=chart_of(column),
+        personal=personal_details(column.name, first_cells),
     )
 
 
