@@ -1,6 +1,9 @@
 """Naming, adding and merging labels, and how far each is given."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from oracle_ui.datasets.models import Origin
 from tests.support.clinic import knee_clinic
@@ -103,7 +106,12 @@ def test_a_label_counts_as_added_late_only_once_there_are_answers(clinic):
     add(clinic, "gout")
     clinic.state("aged under 50 -> other")
     add(clinic, RA)
-    assert list(clinic.dataset.labels.values_list("origin", flat=True))[2:] == [Origin.FIRST, Origin.ADDED]
+    origins = clinic.dataset.labels.values_list("origin", flat=True)
+    assert list(origins.all()) == [Origin.FIRST] * 3 + [Origin.ADDED]
+
+    clinic.dataset.labels.update(origin=Origin.FIRST)  # as format 1 stored them
+    import_module("oracle_ui.datasets.migrations.0003_label_origin").mark_added_labels(apps, None)
+    assert list(origins.all()) == [Origin.FIRST] * 3 + [Origin.ADDED]
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ def test_a_stored_install_opens_whole_and_takes_further_answers(backup, tmp_path
     with install:
         api = Api(install.url, install.agq("token", "admin"))
         assert like(contents(api), then) == then
+        assert install.agq("verify") == "Every label index equals its rebuild."
         api.answer(1, SIMULATED)
         api.settled(1)
         assert install.agq("verify") == "Every label index equals its rebuild."
