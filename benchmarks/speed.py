@@ -38,7 +38,8 @@ KEY_TO_NEXT_QUESTION = """() => new Promise((resolve) => {
   const start = performance.now();
   new MutationObserver(() => document.querySelector("[data-card]") && requestAnimationFrame(
     () => resolve((performance.now() - start) / 1000))).observe(document.getElementById("desk"), {childList: true});
-  document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "2", bubbles: true}));
+  const key = document.querySelector(".choices button:nth-child(2)").dataset.key;
+  document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 })"""
 
 
