@@ -25,6 +25,8 @@ from oracle_ui.records.downloads import Download
 THREADS = 8
 MOST_DOWNLOADS = 12  # that are being worked out at once
 MOST_DOWNLOADS_ALIKE = 3  # of one kind from one dataset
+# These may wait for a job as downloads do, so they are served like them.
+WAITING_ROUTES = {"api-sql", "api-releases", "new-release", "api-erase", "data"}
 MOST_UNSENT_BYTES = 10**9  # of all replies together
 SMALL_BYTES = 2**20
 PAUSED_SECONDS = 10
@@ -88,8 +90,9 @@ def _kind_of_download(request: Any) -> Hashable:
         match = resolve(request.path)
     except Resolver404:
         return None
-    view = getattr(match.func, "view_class", object)
-    return (view, match.kwargs.get("dataset_id")) if issubclass(view, Download) else None
+    if match.url_name in WAITING_ROUTES or issubclass(getattr(match.func, "view_class", object), Download):
+        return match.url_name, match.kwargs.get("dataset_id")
+    return None
 
 
 class Task(WSGITask):

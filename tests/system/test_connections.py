@@ -1,12 +1,13 @@
-"""PostgreSQL through a pooler, and Redis through TLS."""
+"""PostgreSQL through a pooler, Redis through TLS, and people through a proxy."""
 
 from contextlib import closing
 
 import psycopg2
 import pytest
+import requests
 
 from tests.support.clinic import LABELS, knee_clinic
-from tests.support.install import Install
+from tests.support.install import Install, submit
 from tests.support.services import wait_for
 
 
@@ -60,3 +61,21 @@ def test_jobs_run_through_a_redis_under_a_private_authority(tmp_path, tls_redis)
         admin = install.admin()
         assert admin.settled(admin.upload(knee_clinic()[0], LABELS))["rows"] == 400
     assert "unreachable" not in install.log.read_text()
+
+
+def test_the_server_takes_the_clients_address_from_a_declared_proxy(tmp_path):
+    def sign_in(password, address):
+        with requests.Session() as browser:
+            browser.headers["X-Forwarded-For"] = address
+            try:
+                return submit(browser, f"{install.url}/sign-in/", username="admin", password=password).url
+            except requests.HTTPError as refusal:
+                return refusal.response.status_code
+
+    password = "a long test password"
+    with Install(tmp_path / "home", AGQ_PROXIES="127.0.0.1") as install:
+        submit(requests.Session(), install.admin().password_link, new_password1=password, new_password2=password)
+        for _ in range(5):
+            sign_in("wrong", "192.0.2.66")
+        assert sign_in(password, "192.0.2.66") == 429
+        assert sign_in(password, "192.0.2.9") == f"{install.url}/"

@@ -1,6 +1,7 @@
 """Downloads that nobody reads hold up nobody, and take bounded room."""
 
 import http.client
+import select
 import socket
 import sys
 from contextlib import ExitStack, closing
@@ -10,7 +11,9 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 import requests
+from django.urls import get_resolver
 
+from tests.support.clinic import LABELS, knee_clinic
 from tests.support.install import Install
 from tests.support.services import wait_for
 
@@ -80,3 +83,21 @@ def test_an_abandoned_download_leaves_nothing_behind(tmp_path):
         wait_for(lambda: spooled_bytes(install) == 0, despite=[FileNotFoundError])
         with pytest.raises(http.client.IncompleteRead):
             reply.read()
+
+
+def test_calls_that_wait_for_a_job_hold_up_nobody(tmp_path, redis_server):
+    with Install(tmp_path / "home", REDIS_URL=redis_server.url, queues=["bulk"]) as install, ExitStack() as stack:
+        admin = install.admin()
+        dataset_id = admin.upload(knee_clinic()[0], LABELS)
+        wait_for(lambda: admin.ok("GET", f"datasets/{dataset_id}/")["status"] == "ready")
+        calls = 10 * ["export.csv", "model.agq", "sql/"]  # no worker gives labels, so each waits as long as it may
+        waiting = [pause(stack, admin, f"datasets/{dataset_id}/{call}").sock for call in calls]
+        assert admin.ok("GET", "datasets/")
+        answered, _, _ = select.select(waiting, [], [], 0)
+        assert answered == []
+
+
+def test_the_routes_that_wait_exist():
+    from agq_site.server import WAITING_ROUTES
+
+    assert WAITING_ROUTES.issubset(get_resolver().reverse_dict)
