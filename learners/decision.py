@@ -16,7 +16,8 @@ def decide(
 
     The weights choose the label, provided that its part of the weighted probabilities reaches the floor. Otherwise
     the likeliest label stands, if its own probability does. So a weight wins records for its label, and never leaves
-    a record undetermined that would have had a label. A record whose likeliest label is `unsupported` gets none.
+    a record undetermined that would have had a label. A record gets none if two labels tie for the lead, or if the
+    likeliest is `unsupported`.
     """
     records = np.arange(len(probabilities))
     likeliest = probabilities.argmax(axis=1)
@@ -25,10 +26,11 @@ def decide(
     weighted[:, list(unsupported)] = 0
     preferred = weighted.argmax(axis=1)
     is_clear = weighted[records, preferred] >= floor * totals
-    is_unsupported = np.isin(likeliest, unsupported)
-    chosen = np.where(is_clear & ~is_unsupported, preferred, likeliest)
+    leaders = probabilities == probabilities[records, likeliest][:, None]
+    is_open = np.isin(likeliest, unsupported) | (leaders.sum(axis=1) > 1)
+    chosen = np.where(is_clear & ~is_open, preferred, likeliest)
     confidences = probabilities[records, chosen]
-    is_determined = (is_clear | (confidences >= floor)) & ~is_unsupported
+    is_determined = (is_clear | (confidences >= floor)) & ~is_open
     return np.where(is_determined, chosen, -1), confidences
 
 

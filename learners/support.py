@@ -10,7 +10,8 @@ AT_MOST_HALF = 0.6  # the top of the step "about half"
 
 CATCH_ALL = re.compile(
     r"others?|(something|anything|everything|all) else|else|rest|the rest|none|neither|no|false|0"
-    r"|normal|healthy|negative|absent|controls?|(other|no|not|non)[ _-].+"
+    r"|normal|healthy|negative|absent|controls?|(other|no|non)[ _-].+"
+    r"|not[ _-](?!sure|known|clear|certain|assessed|applicable).+"
 )
 
 

@@ -102,8 +102,12 @@ def _labels(
         if number not in rules or not rules[number].conditions:
             raise click.UsageError(f"There is no group {number} with a rule to name.")
         learner.tell(rules[number], Answer(label.strip(), share))
-    chances = learner.predict_proba(frame)
-    return {"label": [labels[at] for at in chances.argmax(axis=1)], "confidence": chances.max(axis=1).round(3)}
+    given = learner.predict(frame)
+    confidences = learner.predict_proba(frame).max(axis=1).round(3).tolist()
+    return {
+        "label": given.tolist(),
+        "confidence": [label and sure for label, sure in zip(given, confidences, strict=True)],
+    }
 
 
 def _read_answers(path: Path) -> Answers:

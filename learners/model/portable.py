@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from learners.columns import Categories, Column, Floats, Keyword, Numbers, encode
 from learners.decision import corrected, decide
 from learners.model.scorer import Predictor, Scorer
-from learners.model.shifts import Shift
+from learners.model.shifts import Region, Shift
 from learners.rules import Values
 from learners.tables import ColumnFormat, Kind, as_kind, infer_columns, typed_frame
 
@@ -97,7 +97,7 @@ class Model:
     def _values(self) -> dict[str, tuple[str, ...]]:
         """Return the values that it tells apart in each category."""
         known = {one.name: list(one.values) for one in self._scorer.columns if isinstance(one, Categories)}
-        rules = [rule for shift in self._predictor.shifts for rule in shift.region.rules]
+        rules = [rule for region in self._predictor.regions for rule in region.rules]
         for condition in (condition for rule in rules for condition in rule.conditions):
             if isinstance(condition, Values) and condition.column in known:
                 known[condition.column] += condition.values
@@ -160,6 +160,7 @@ class Model:
             "odds": self.odds,
             "unsupported": self.unsupported,
             "shifts": [shift.to_dict() for shift in self._predictor.shifts],
+            "open_regions": [region.to_dict() for region in self._predictor.open_regions],
             "tested": dict(self._tested),
             "columns": columns,
             "formats": [format.to_dict() for format in self.formats],
@@ -198,11 +199,12 @@ class Model:
         scorer.probabilities(np.zeros((1, len(columns)), dtype=np.int16))  # fails unless the tables fit together
         formats = tuple(map(ColumnFormat.from_dict, header["formats"]))
         odds = header["odds"] and tuple(header["odds"])
-        # Format 1 has none of the next three.
+        # Format 1 has none of the next four.
         unsupported = tuple(header.get("unsupported", ()))
         shifts = tuple(map(Shift.from_dict, header.get("shifts", ())))
         tested = {name: Kind(kind) for name, kind in header.get("tested", {}).items()}
-        predictor = Predictor(scorer, shifts)
+        open_regions = tuple(map(Region.from_dict, header.get("open_regions", ())))
+        predictor = Predictor(scorer, shifts, open_regions)
         model = cls(header["labels"], predictor, tested, formats=formats, odds=odds, unsupported=unsupported)
         return model.with_decision(header["weights"], header["floor"])
 

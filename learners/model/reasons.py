@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from learners.columns import Codes, Floats, indicators
+from learners.decision import decide
 from learners.model.link import contrasts, softmax
 from learners.model.posterior import Posterior
 from learners.model.scorer import Predictor, Scorer
-from learners.model.shifts import Region, shifted
+from learners.model.shifts import Region
 
 MAX_REFITS = 40
 REFIT_WORK = 1e9  # weights times records times answers, over all refits: about a second
@@ -57,7 +58,7 @@ class LeavingOut:
         features = posterior.features.of(indicators(posterior.scorer.columns, codes))[0] * posterior.sharpness
         scores, to_logits = posterior.belief.mean @ features, posterior.belief.contrasts
         without = softmax(to_logits @ (scores - self._influences @ features).T).T
-        without = shifted(without, record.iloc[[0] * len(without)], self._predictor.shifts)
+        without = self._predictor.limited(without, record.iloc[[0] * len(without)])
         [now] = self._predictor.probabilities(record, codes)
         for place in self._likeliest(np.abs(now - without).sum(axis=1) + covering):
             without[place] = self._without(place).probabilities(record, codes)[0]
@@ -70,11 +71,11 @@ class LeavingOut:
         labels = logits.argmax(axis=0)
         withouts = (logits - belief.contrasts @ influence @ features.T for influence in self._influences)
         reach = np.array([np.mean(without.argmax(axis=0) != labels) for without in withouts])
-        given = self._predictor.probabilities(frame, sample).argmax(axis=1)
+        given, _ = decide(self._predictor.probabilities(frame, sample))
         is_only_evidence = len(reach) == 1 and self._posterior.stands_alone
         for place in self._likeliest(reach + sizes / len(sample) / 50):
             without = self._without(place).probabilities(frame, sample)
-            reach[place] = 1 if is_only_evidence else np.mean(without.argmax(axis=1) != given)
+            reach[place] = 1 if is_only_evidence else np.mean(decide(without)[0] != given)
         return reach
 
     def _likeliest(self, scores: Floats) -> list[int]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from learners.columns import Codes, Column, Floats, indicators
 from learners.model.link import contrasts, softmax
-from learners.model.shifts import Shift, shifted
+from learners.model.shifts import Region, Shift, members, shifted
 from learners.rules.conditions import Mask
 
 BLOCK = 4096  # records whose bumps fit in the processor's cache
@@ -61,11 +61,22 @@ class Scorer:
 
 @dataclass(frozen=True)
 class Predictor:
-    """The look-up tables, and then the shifts that keep each label as far as the answers reach."""
+    """The look-up tables, and then what keeps each label as far as the answers reach."""
 
     scorer: Scorer
     shifts: tuple[Shift, ...] = ()
+    open_regions: tuple[Region, ...] = ()  # where the answers leave every label as likely as the next
+
+    @property
+    def regions(self) -> list[Region]:
+        return [*(shift.region for shift in self.shifts), *self.open_regions]
 
     def probabilities(self, frame: pd.DataFrame, codes: Codes) -> Floats:
         """Return each label's probability, shaped (records, labels), given the records and their codes."""
-        return shifted(self.scorer.probabilities(codes), frame, self.shifts)
+        return self.limited(self.scorer.probabilities(codes), frame)
+
+    def limited(self, probabilities: Floats, frame: pd.DataFrame) -> Floats:
+        probabilities = shifted(probabilities, frame, self.shifts)
+        for inside in members(self.open_regions, frame):
+            probabilities = np.where(inside[:, None], 1 / self.scorer.labels, probabilities)
+        return probabilities

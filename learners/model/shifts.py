@@ -36,6 +36,14 @@ class Region:
     def columns(self) -> list[str]:
         return sorted({name for rule in self.rules for name in rule.columns})
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"rules": [rule.to_dicts() for rule in self.rules], "outside": self.outside}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Self:
+        rules = tuple(_also_as_text(Rule.from_dicts(conditions)) for conditions in stored["rules"])
+        return cls(rules, bool(stored["outside"]))
+
 
 @dataclass(frozen=True)
 class Bounds:
@@ -54,14 +62,11 @@ class Shift:
     log_odds: float
 
     def to_dict(self) -> dict[str, Any]:
-        rules = [rule.to_dicts() for rule in self.region.rules]
-        return {"rules": rules, "outside": self.region.outside, "label": self.label, "log_odds": self.log_odds}
+        return {**self.region.to_dict(), "label": self.label, "log_odds": self.log_odds}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        rules = tuple(_also_as_text(Rule.from_dicts(conditions)) for conditions in stored["rules"])
-        region = Region(rules, bool(stored["outside"]))
-        return cls(region, int(stored["label"]), float(stored["log_odds"]))
+        return cls(Region.from_dict(stored), int(stored["label"]), float(stored["log_odds"]))
 
 
 def members(regions: Iterable[Region], frame: pd.DataFrame) -> Iterator[Mask]:

@@ -112,7 +112,7 @@ def test_the_rest_goes_to_the_label_for_everything_else(pool):
 
 @pytest.mark.parametrize(
     ("names", "position"),
-    [(["spam", "not spam"], 1), (["No", "Yes"], 0), (["normal", "other", "ill"], None), (["nodule", "cyst"], None)],
+    [(["spam", "not spam"], 1), (["No", "Yes"], 0), (["normal", "other", "ill"], None), (["nodule", "not sure"], None)],
 )
 def test_the_label_for_everything_else_is_told_by_its_name(names, position):
     assert catch_all_among(names) == position
@@ -195,5 +195,41 @@ def test_first_rules_for_many_labels_are_not_taken_for_slips(pool):
 def test_a_third_label_that_no_answer_names_does_not_take_what_two_named_ones_leave(pool):
     learner, _ = stating(pool, ["ra", "wear", "gout"], RARE_RULES, share="almost_always")
     learner.tell(Rule.parse("age over 80", pool), Answer("wear"))
-    assert "gout" not in set(learner.predict(pool))
+    assert set(learner.predict(pool)) == {"ra", "wear", None}
     assert np.mean(learner.predict(pool) == "ra") < 0.06
+
+
+@pytest.mark.parametrize("labels", [["ra", "gout"], ["wear", "ra", "gout"]])
+def test_rules_for_two_rare_labels_hand_the_table_to_neither(pool, labels):
+    learner, covered = stating(pool, labels, RARE_RULES)
+    oldest = Rule.parse("age over 87", pool)
+    learner.tell(oldest, Answer("gout", "usually"))
+    assert set(learner.predict(pool)[~covered & ~oldest.matches(pool)]) == {None}
+
+
+def test_one_case_says_nothing_of_the_rest_and_records_of_both_labels_do(pool):
+    learner = Learner(pool, ["ra", "wear"])
+    learner.tell(Question(label="ra", row=int(pool["crp"].argmax())), Answer("ra"), volunteered=True)
+    assert set(learner.predict(pool)) == {None}
+    learner.tell(Question(label="wear", row=int(pool["crp"].argmin())), Answer("wear"), volunteered=True)
+    assert set(learner.predict(pool)) == {"ra", "wear"}
+
+
+@pytest.mark.parametrize("second_rule", [False, True])
+def test_questions_about_an_open_rest_soon_label_it(pool, second_rule):
+    learner, covered = stating(pool, ["ra", "wear"], RARE_RULES)
+    if second_rule:
+        learner.tell(Rule.parse("age over 87 and crp under 5", pool), Answer("wear"))
+    truth = np.where(covered, "ra", "wear")
+    list(interview(learner, [CountingExpert(pool, truth, learner.labels)], 2))
+    assert np.mean(learner.predict(pool) == truth) > 0.95
+
+
+def test_a_rule_stated_for_two_labels_gives_neither_until_other_answers_take_a_side(pool):
+    learner, young = stating(pool, ["ra", "wear", "gout"], ["age under 40"], share="almost_always")
+    learner.tell(Rule.parse("age under 40", pool), Answer("gout"), expert="another")
+    learner.tell(Rule.parse("age 40 or over", pool), Answer("wear"))
+    assert set(learner.predict(pool)[young]) == {None}
+    for words in ("age under 30", "aged 30-39", "age under 40 and smoker"):
+        learner.tell(Question(label="gout", rule=Rule.parse(words, pool)), Answer("gout"), expert="a third")
+    assert np.mean(learner.predict(pool)[young] == "gout") > 0.9
