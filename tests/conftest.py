@@ -36,6 +36,11 @@ def pytest_configure(config):
     django.setup()
 
 
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each worker has a database server, or memory, of its own, so names need no suffix."""
+
+
 def pytest_ignore_collect(collection_path, config):
     return True if collection_path.name == "test_wheel.py" and not config.getoption("wheel") else None
 
