@@ -36,20 +36,38 @@ def opened_install(*, migrated: bool = True) -> Iterator[None]:
 
 
 @contextmanager
+def existing_install() -> Iterator[None]:
+    """Open an install on a current schema, but create none where the environment is mistyped."""
+    _require_sqlite_file()
+    with opened_install(migrated=False):
+        _require_tables()
+        migrate()
+        yield
+
+
+@contextmanager
 def untouched_install() -> Iterator[None]:
     """Open an install that exists already, as it is: nothing is created, and nothing migrated."""
+    _require_sqlite_file()
+    os.environ["AGQ_SECRET_KEY"] = secrets.token_urlsafe(50)  # nothing is signed, and else a key would be stored
+    with opened_install(migrated=False):
+        _require_tables()
+        yield
+
+
+def _require_sqlite_file() -> None:
     from agq_site import environment
 
     file = environment.sqlite_file()
     if file and not (file.is_file() and file.stat().st_size):
         raise click.ClickException(f"There is no install in {file.parent}. Check AGQ_HOME, or set DATABASE_URL.")
-    os.environ["AGQ_SECRET_KEY"] = secrets.token_urlsafe(50)  # nothing is signed, and else a key would be stored
-    with opened_install(migrated=False):
-        from django.db import connection
 
-        if "accounts_user" not in connection.introspection.table_names():
-            raise click.ClickException("This database holds no install. Check AGQ_HOME and DATABASE_URL.")
-        yield
+
+def _require_tables() -> None:
+    from django.db import connection
+
+    if "accounts_user" not in connection.introspection.table_names():
+        raise click.ClickException("This database holds no install. Check AGQ_HOME and DATABASE_URL.")
 
 
 def needs_upgrade() -> bool:

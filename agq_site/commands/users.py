@@ -1,6 +1,6 @@
 import click
 
-from agq_site.commands.install import address, opened_install
+from agq_site.commands.install import address, existing_install, opened_install
 
 
 @click.group()
@@ -24,7 +24,7 @@ def add(name: str, admin: bool) -> None:
 @click.argument("name")
 def reset(name: str) -> None:
     """End every way into an account, and print a one-time link that sets a new password and lifts a lock-out."""
-    with opened_install():
+    with existing_install():
         from oracle_ui.accounts.services import find_user
         from oracle_ui.datasets.members import reset_user
 
@@ -37,7 +37,7 @@ def reset(name: str) -> None:
 @click.argument("name")
 def disable(name: str) -> None:
     """End a user's sessions, password, tokens and single sign-on. Their answers stay; `reset` lets them back in."""
-    with opened_install():
+    with existing_install():
         from oracle_ui.accounts.services import find_user
         from oracle_ui.datasets.members import disable_user
 
@@ -49,7 +49,7 @@ def disable(name: str) -> None:
 @click.argument("name")
 def token(name: str) -> None:
     """Print a new API token for a user."""
-    with opened_install():
+    with existing_install():
         from oracle_ui.accounts.services import create_token, find_user
 
         secret = create_token(find_user(name), "Made with agq token")

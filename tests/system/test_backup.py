@@ -108,6 +108,14 @@ def test_a_mistyped_install_is_an_error_and_creates_nothing(tmp_path, database_e
     assert list(install.home.iterdir()) == []
 
 
+@pytest.mark.parametrize("command", [["token"], ["user", "reset"], ["user", "disable"]], ids=" ".join)
+def test_commands_about_a_user_create_no_install(tmp_path, command):
+    install = Install(tmp_path / "home", AGQ_HOME=str(tmp_path / "home" / "mistyped"))
+    with pytest.raises(AssertionError, match="no install"):
+        install.agq(*command, "admin")
+    assert list(install.home.iterdir()) == []
+
+
 def test_a_killed_backup_leaves_no_draft(tmp_path):
     install = Install(tmp_path / "home")
     install.agq("restore", FORMAT_1)
