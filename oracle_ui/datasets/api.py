@@ -58,12 +58,12 @@ class Labels(APIView):
 
 
 class OneLabel(APIView):
-    @extend_schema(request=serializers.NewLabel, responses=serializers.LabelOut)
+    @extend_schema(request=serializers.LabelChange, responses=serializers.LabelOut)
     def patch(self, request: Request, dataset_id: int, label_id: int) -> Response:
         """Rename or redefine a label."""
         member = member_who_can(Can.MANAGE, request, dataset_id)
         label = get_object_or_404(member.dataset.labels.current(), id=label_id)
-        labels.update_label(member, label, **validated(serializers.NewLabel, request.data, partial=True))
+        labels.update_label(member, label, **validated(serializers.LabelChange, request.data, partial=True))
         return Response(serializers.LabelOut(label).data)
 
 

@@ -31,33 +31,35 @@ def find_label(labels: Iterable[Label], name: str) -> Label:
     raise InvalidInput(f"There is no label “{name}”. The labels are {', '.join(map(str, labels))}.")
 
 
-def catch_all_of(labels: Sequence[Label]) -> Label | None:
-    """Return the label, such as "other", that takes the records which no answer gives to another."""
-    position = catch_all_among([label.name for label in labels])
-    return None if position is None else labels[position]
-
-
 def set_first_labels(dataset: Dataset, labels: Sequence[Mapping[str, str]]) -> None:
     dataset.labels.all().delete()
     for label in labels:
         _create(dataset, label["name"], label.get("definition", ""))
+    _propose_catch_all(list(dataset.labels.all()))
 
 
 def add_label(member: Membership, name: str, definition: str = "", *, coined: bool = False) -> Label:
     with locked(member.dataset) as dataset:
         origin = Origin.ADDED if dataset.answers.standing().exists() else Origin.FIRST
         label = _create(dataset, name, definition, Origin.COINED if coined else origin)
+        if not dataset.labels.current().filter(is_catch_all=True).exists():
+            _propose_catch_all([label])
         log(member, "added", f"the label {label}")
         setup_changed(dataset)
     return label
 
 
-def update_label(member: Membership, label: Label, name: str | None = None, definition: str | None = None) -> None:
+def update_label(
+    member: Membership,
+    label: Label,
+    name: str | None = None,
+    definition: str | None = None,
+    is_catch_all: bool | None = None,
+) -> None:
     with locked(member.dataset) as dataset:
         label.refresh_from_db()
         if label.merged_into_id:
             raise Conflict(f"“{label}” has been merged into another label.")
-        catch_all = catch_all_of(list(dataset.labels.current()))
         if name is not None and name != label.name:
             name = _free_name(dataset, name, but=label)
             log(member, "renamed", f"the label {label} to {name}")
@@ -65,9 +67,12 @@ def update_label(member: Membership, label: Label, name: str | None = None, defi
         if definition is not None and definition != label.definition:
             log(member, "changed", f"the definition of {label} from “{label.definition}” to “{definition}”")
             label.definition = definition
-        label.save(update_fields=["name", "definition"])
-        if dataset.is_ready and catch_all != catch_all_of(list(dataset.labels.current())):
+        if is_catch_all is not None and is_catch_all != label.is_catch_all:
+            log(member, "changed", f"the label for everything else to {label if is_catch_all else 'none'}")
+            dataset.labels.update(is_catch_all=False)
+            label.is_catch_all = is_catch_all
             evidence_changed(dataset)
+        label.save(update_fields=["name", "definition", "is_catch_all"])
 
 
 def merge_target(dataset: Dataset, label: Label, into: str | int) -> Label:
@@ -112,6 +117,7 @@ def absorb(target: Label, label: Label, revision: int) -> None:
     if brings_records or label.known_rate:  # the sum is known only if both are
         target.known_rate = target.known_rate and label.known_rate and target.known_rate + label.known_rate
     target.known_as = target.known_as + label.known_as
+    target.is_catch_all = target.is_catch_all or label.is_catch_all
     if label.origin == Origin.FIRST:
         target.origin = Origin.FIRST
 
@@ -132,6 +138,13 @@ def match_known_labels(dataset: Dataset) -> None:
                 )
             label.known_as.append(value)
             label.save(update_fields=["known_as"])
+
+
+def _propose_catch_all(labels: Sequence[Label]) -> None:
+    """A name such as "other" decides only at first, so that renaming changes nothing but words."""
+    if (position := catch_all_among([label.name for label in labels])) is not None:
+        labels[position].is_catch_all = True
+        labels[position].save(update_fields=["is_catch_all"])
 
 
 def _merge(member: Membership, label: Label, target: Label) -> None:

@@ -151,6 +151,7 @@ class Label(models.Model):
     known_as = models.JSONField(default=list, help_text="Its spellings in the column of labels known so far.")
     known_rate = models.FloatField(null=True, help_text="Its share of all records, where that is known.")
     miss_cost = models.FloatField(default=1, help_text="How many times worse missing it is than a false alarm.")
+    is_catch_all = models.BooleanField(default=False, help_text="It takes the records that no answer gives to another.")
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.FIRST)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     widened_at = models.PositiveIntegerField(default=0, help_text="The dataset's revision at its last merge.")

@@ -14,6 +14,10 @@ class NewLabel(serializers.Serializer):
     definition = serializers.CharField(max_length=2000, allow_blank=True, required=False)
 
 
+class LabelChange(NewLabel):
+    is_catch_all = serializers.BooleanField(required=False, help_text="One label can take what no answer reaches.")
+
+
 class LabelMerge(serializers.Serializer):
     into = serializers.CharField(help_text="The name of the label that remains.")
 
@@ -108,7 +112,7 @@ class InvitationLink(serializers.Serializer):
 class LabelOut(serializers.ModelSerializer):
     class Meta:
         model = Label
-        fields = ["id", "name", "definition", "known_rate", "miss_cost"]
+        fields = ["id", "name", "definition", "is_catch_all", "known_rate", "miss_cost"]
 
 
 class ColumnOut(serializers.ModelSerializer):

@@ -183,7 +183,9 @@ def name_group(
         for entry in earlier:
             if entry.answer.id != answer.supersedes_id:
                 retract(member, entry.answer)
-            drop_if_unused(member, entry.label, successor=answer.label)
+        for name in dataset.group_names.filter(answer__expert=member.user).select_related("answer__label"):
+            if not groups.setup.flaw(name.answer) and groups.setup.cover_the_same(name.answer.rule, answer.rule):
+                drop_if_unused(member, name.answer.label, successor=answer.label)
         GroupName.objects.create(dataset=dataset, answer=answer, row=typical)
     return answer
 

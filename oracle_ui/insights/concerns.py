@@ -40,7 +40,7 @@ def unsupported_labels(setup: Setup) -> Iterator[Concern]:
     for label in unrated:
         imported = setup.known_column and label.known_as
         if not imported and not any(_supports(setup, answer, label) for answer in lessons):
-            text = f"No answer calls any records usually “{label}”, so it may be given far too seldom."
+            text = f"No answer says where “{label}” is common, so it may be given far too seldom."
             yield Concern("unsupported_label", f"{text} State a rule for it, or set its known rate.")
 
 

@@ -90,7 +90,7 @@ def _why_undetermined(dataset: Dataset, confidence: float) -> str:
     if confidence <= dataset.confidence_floor:
         floor = f"{100 * dataset.confidence_floor:g}%"
         return f"Its likeliest label has a confidence of {100 * confidence:.1f}%, which is under the floor of {floor}."
-    return "The answers speak against the labels that they support, and say nothing yet for the others."
+    return "No answer gives it a label yet. Either none reaches it, or they only rule labels out, or experts disagree."
 
 
 def _setting_behind(setup: Setup, label: Label, chances: dict[Label, float]) -> str:

@@ -197,8 +197,9 @@ def _same_or_conflict(stored: Answer, sent: Answer) -> Answer:
 def _append(member: Membership, answer: Answer, action: str) -> Answer:
     dataset = member.dataset
     evidence_changed(dataset)
-    if answer.question and not (answer.is_retraction or answer.restores_id):
-        answer.saw_label = has_seen_label(answer.question)
+    if not (answer.is_retraction or answer.restores_id):  # those are copies
+        answer.label_name = answer.label.name
+        answer.saw_label = answer.question is not None and has_seen_label(answer.question)
     answer.dataset, answer.revision, answer.pool_size = dataset, dataset.revision, dataset.rows
     answer.save()
     about = answer.supersedes_id if answer.is_retraction else answer.id

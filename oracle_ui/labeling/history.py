@@ -21,12 +21,15 @@ class Entry:
     can_change: bool
 
     @property
-    def is_merged(self) -> bool:
-        return self.label != self.counts_as
+    def since(self) -> str:
+        """What has become of the label, if its name is no longer the one that was answered."""
+        if self.label != self.counts_as:
+            return f"since merged into {self.counts_as}"
+        return "" if self.answer.label_name == self.label.name else f"since renamed to {self.label}"
 
     @property
     def label_words(self) -> str:
-        return f"{self.label} (since merged into {self.counts_as})" if self.is_merged else str(self.label)
+        return f"{self.answer.label_name} ({self.since})" if self.since else self.answer.label_name
 
 
 def answers_seen_by(member: Membership) -> AnswerQuerySet:

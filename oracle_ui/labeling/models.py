@@ -146,6 +146,7 @@ class Answer(Subject):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="answers")
     expert = models.ForeignKey(User, models.PROTECT, related_name="+")
     question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="answers")
+    label_name = models.CharField(max_length=100, default="", help_text="As it was when the answer was given.")
     share = models.JSONField(help_text="The name of a step, or a number from 0 to 1.")
     is_guess = models.BooleanField(default=False)
     saw_label = models.BooleanField(default=False, help_text="Of a spot check, which then doesn't count as one.")

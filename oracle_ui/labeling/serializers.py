@@ -122,6 +122,7 @@ class AnswerOut(serializers.Serializer):
     row = serializers.IntegerField(source="answer.row", allow_null=True)
     matches = serializers.IntegerField(source="answer.matches")
     label = serializers.CharField(help_text="As it was answered.")  # type: ignore[assignment]
+    answered_as = serializers.CharField(source="answer.label_name", help_text="The label's name at the time.")
     counts_as = serializers.CharField(help_text="The same label, or the one that it has been merged into.")
     share = ShareField(source="answer.share")
     guess = serializers.BooleanField(source="answer.is_guess")

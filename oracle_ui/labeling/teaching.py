@@ -8,7 +8,6 @@ from cachetools import LRUCache
 import learners
 from learners import Learner
 from learners.tables import Kind
-from oracle_ui.datasets.labels import catch_all_of
 from oracle_ui.datasets.models import Origin
 from oracle_ui.labeling.models import Answer, Subject
 from oracle_ui.labeling.setup import Setup
@@ -42,7 +41,7 @@ def _blank_learner(setup: Setup) -> Learner:
     formats = [column.stored_format for column in columns], known and known.stored_format
     labels = {str(label.id): label.known_as for label in setup.current_labels}
     added = [str(label.id) for label in setup.current_labels if label.origin != Origin.FIRST]
-    catch_all = catch_all_of(setup.current_labels)
+    catch_all = next((label for label in setup.current_labels if label.is_catch_all), None)
     key = (setup.pool.version, setup.dataset.strategy, catch_all, json.dumps([formats, labels, added]))
     if key not in _learners:
         _learners[key] = Learner(

@@ -1,16 +1,18 @@
 """The model for use elsewhere: as a file, and applied to records that aren't stored."""
 
+import json
+import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from cachetools import LRUCache, cached
 
-from oracle_ui.datasets.models import Column, Membership
-from oracle_ui.datasets.store import cells_by_row
+from oracle_ui.datasets.models import Can, Column, Membership
+from oracle_ui.datasets.store import MEGABYTE, Pool
 from oracle_ui.errors import InvalidInput
-from oracle_ui.labeling.models import State, rows_of
 from oracle_ui.labeling.setup import Setup
 from oracle_ui.labeling.sightings import note_shown
 from oracle_ui.records.waiting import catch_up, settled_model
@@ -35,29 +37,29 @@ def predict(member: Membership, records: Sequence[Mapping[str, Any]]) -> list[di
     table = pa.table({one.name: [_as_typed(one, record.get(one.name)) for record in records] for one in columns})
     frame = model.read(table).reindex(range(len(records)))
     labels, confidences = model.decide(model.predict_proba(frame))
-    note_shown(member, _own_checks_among(frame, member, model))
+    if member.may(Can.ANSWER):  # a record's own cells give its label away
+        stored = _stored_fingerprints(setup.pool, columns)
+        note_shown(member, setup.pool.rows[pd.Series(stored).isin(_fingerprints(frame))])
     return [
         {"label": label, "confidence": label and round(float(confidence), 3)}
         for label, confidence in zip(labels, confidences, strict=True)
     ]
 
 
-def _own_checks_among(frame: pd.DataFrame, member: Membership, model: "Model") -> list[int]:
-    """Return the rows of the member's unanswered spot checks whose cells are those of some record of `frame`."""
-    dataset = member.dataset
-    unanswered = dataset.questions.filter(expert=member.user, is_check=True).exclude(state=State.ANSWERED)
-    if not (cells := cells_by_row(dataset, rows_of(unanswered))):
-        return []
-    columns = dataset.columns.filter(name__in=model.columns)
-    checks = model.read(pa.table({one.name: [record[one.position] for record in cells.values()] for one in columns}))
-    predicted = np.isin(_fingerprints(checks), _fingerprints(frame))
-    return np.array(list(cells))[predicted].tolist()
+@cached(
+    LRUCache(64 * MEGABYTE, getsizeof=lambda fingerprints: fingerprints.nbytes + 1),
+    key=lambda pool, columns: (pool.version, json.dumps([column.stored_format for column in columns])),
+    lock=threading.Lock(),
+)
+def _stored_fingerprints(pool: Pool, columns: Sequence[Column]) -> np.ndarray:
+    return _fingerprints(pool.frame(columns))
 
 
 def _fingerprints(frame: pd.DataFrame) -> np.ndarray:
     """Whole numbers are read as integers only where none is missing, so 61 must equal 61.0."""
     numbers = dict.fromkeys(frame.select_dtypes("number"), float)
-    return pd.util.hash_pandas_object(frame.astype(numbers), index=False).to_numpy()
+    cells = frame.astype(numbers).sort_index(axis="columns").assign(**{"": 0})  # a model may have no column at all
+    return pd.util.hash_pandas_object(cells, index=False).to_numpy()
 
 
 def _as_typed(column: Column, value: object) -> str:

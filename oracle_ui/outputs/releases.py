@@ -21,7 +21,7 @@ from oracle_ui.records.labels import NO_LABEL, Labels, current_labels
 from oracle_ui.records.waiting import Lagging, wait_until
 
 SETTINGS = ("strategy", "second_opinion_rate", "check_rate", "confidence_floor")
-LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "known_rate", "miss_cost")
+LABEL_FIELDS = ("id", "position", "colour", "name", "definition", "is_catch_all", "known_rate", "miss_cost")
 PAGE_SIZE = 50
 
 NO_LABELS = "No record has a label yet."

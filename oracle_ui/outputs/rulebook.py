@@ -23,8 +23,8 @@ def _sentence(entry: Entry) -> str:
     answer = entry.answer
     who = f"{answer.expert}, guessing" if answer.is_guess else answer.expert
     if answer.row is not None:
-        return f"{entry.text} has {entry.label_words if entry.is_merged else 'it'} ({who})."
+        return f"{entry.text} has {entry.label_words if entry.since else 'it'} ({who})."
     said = answer.share_words.capitalize()
-    if entry.is_merged:
+    if entry.since:
         said += f" {entry.label_words}"
     return f"{said}: {entry.text} ({counted(answer.matches, 'record')}; {who})."

@@ -23,6 +23,7 @@ from oracle_ui.labeling.erasing import RuleEraser
 from oracle_ui.records.labels import blank, count_labels, newest_array
 from oracle_ui.records.models import Erasure
 from oracle_ui.turns import fair_transaction
+from oracle_ui.wording import counted
 
 MOST_ERASED = 10_000
 BATCH = 20_000
@@ -84,6 +85,7 @@ def purge_dataset(job: Job) -> None:
         with job.step(1):
             Segment.objects.filter(id=segment_id).delete()
     with job.step(1):
+        Dataset.objects.select_for_update().get(id=dataset.id)  # so that no request adds a row meanwhile
         dataset.delete()
         enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)
 
@@ -187,5 +189,5 @@ def _record(member: Membership, erasure: Erasure, count: int) -> None:
     erasure.records += count
     erasure.finished = None
     erasure.save()
-    log(member, "erased", f"{count:,} records")
+    log(member, "erased", counted(count, "record"))
     enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)

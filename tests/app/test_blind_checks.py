@@ -69,3 +69,10 @@ def test_someone_who_has_exported_everything_is_warned_and_gets_no_checks_mixed_
     labeled.admin.ok("patch", labeled.api, {"check_rate": 1})
     assert labeled.question()["label"] is not None
     assert "won't count as" in labeled.admin.post(f"{labeled.pages}spot-check/").text
+
+
+def test_predicting_stored_records_shows_their_labels_before_any_is_drawn(labeled, analyst):
+    table = analyst.ok("get", f"{labeled.api}records/", {"page_size": 400})["results"]
+    labeled.admin.ok("post", f"{labeled.api}predict/", {"records": [record["cells"] for record in table]})
+    labeled.answer(3, **CHECK)
+    assert counts(labeled) == (0, 3)

@@ -37,7 +37,7 @@ def test_opposite_rules_are_a_disagreement_that_neither_wins(clinic, expert, wor
     first = clinic.state("aged over 60 -> osteoarthritis")
     second = clinic.state(f"{words} -> other", person=expert)
     assert disagreements(clinic) == [{first["id"], second["id"]}]
-    confidences = [record["confidence"] for record in clinic.records(q="aged over 65")]
+    confidences = [record["confidence"] or 0.5 for record in clinic.records(q="aged over 65")]
     assert sum(confidences) / len(confidences) < 0.75
     assert clinic.admin.ok("get", f"{clinic.api}agreement/")["pairs"] == 0  # kappa takes only blind answers
     clinic.admin.submit(f"{clinic.pages}agreement/", {"confirm": [first["id"], second["id"]]})

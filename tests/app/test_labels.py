@@ -37,10 +37,10 @@ def test_rules_for_a_rare_label_give_it_to_about_their_records(admin):
     assert len(asked_about & covered) < 0.2 * len(asked_about)
 
 
-@pytest.mark.parametrize("second", ["other", "injury"])
-def test_an_added_label_gets_no_record_until_an_answer_speaks_for_it(clinic, second):
+@pytest.mark.parametrize("has_catch_all", [True, False])
+def test_an_added_label_gets_no_record_until_an_answer_speaks_for_it(clinic, has_catch_all):
     clinic.answer(10)
-    clinic.admin.ok("patch", f"{clinic.api}labels/{id_of(clinic, 'other')}/", {"name": second})
+    clinic.admin.ok("patch", f"{clinic.api}labels/{id_of(clinic, 'other')}/", {"is_catch_all": has_catch_all})
     before = clinic.labels()
     add(clinic, "gout")
     assert clinic.status()["label_counts"]["gout"] == 0
@@ -58,7 +58,7 @@ def test_a_record_that_no_answer_gives_a_label_is_undetermined_and_says_why(admi
         "osteoarthritis": 0,
     }
     record = team.records(undetermined=True)[0]
-    assert "say nothing yet for the others" in team.worked_out(f"records/{record['row']}/why/")["summary"]
+    assert "No answer gives it a label yet" in team.worked_out(f"records/{record['row']}/why/")["summary"]
     assert admin.ok("post", f"{team.api}predict/", {"records": [record["cells"]]})[0]["label"] is None
 
 
@@ -142,3 +142,23 @@ def test_names_that_only_resemble_each_other_are_kept_as_they_read(clinic):
     for name in [*names, " soft\u00a0 \u202etissue\n"]:
         add(clinic, name)
     assert [label["name"] for label in clinic.admin.ok("get", f"{clinic.api}labels/")][2:] == [*names, "soft tissue"]
+
+
+def test_the_label_for_everything_else_outlasts_a_rename_and_can_be_chosen(admin):
+    team = admin.upload(knee_clinic()[0], [RA, "gout", "other"])
+    team.state(f"morning stiffness over 50 -> {RA}")
+    rest = team.status()["label_counts"]["other"]
+    admin.ok("patch", f"{team.api}labels/{id_of(team, 'other')}/", {"name": "Sonstige"})
+    assert team.status()["label_counts"]["Sonstige"] == rest > 300
+    admin.submit(f"{team.pages}labels/{id_of(team, 'gout')}/", {"name": "gout", "is_catch_all": "true"})
+    assert team.status()["label_counts"] == {RA: 400 - rest, "gout": rest, "Sonstige": 0}
+    admin.submit(f"{team.pages}labels/{id_of(team, 'gout')}/", {"name": "gout"})
+    assert len(team.records(undetermined=True)) >= rest
+
+
+def test_after_a_rename_answers_read_as_they_were_given(labeled):
+    labeled.admin.ok("patch", f"{labeled.api}labels/{id_of(labeled, 'osteoarthritis')}/", {"name": "wear"})
+    assert (history(labeled)[-1]["answered_as"], history(labeled)[-1]["label"]) == ("osteoarthritis", "wear")
+    assert "osteoarthritis (since renamed to wear)" in labeled.admin.get(f"{labeled.api}rulebook.txt").text
+    for page in ("history/", "audit/"):
+        assert "(since renamed to wear)" in labeled.admin.get(labeled.pages + page).text

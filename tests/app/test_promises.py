@@ -34,6 +34,7 @@ class Said:
     subject: str
     row: int | None
     label: int
+    name: str
     share: str
     replaced: "Said | None" = None
 
@@ -84,7 +85,9 @@ class Project(RuleBasedStateMachine):
 
     def note(self, person, reply, label, share, replaced_id=None):
         replaced = self.standing.pop(replaced_id, None)
-        self.standing[reply["id"]] = Said(person, reply["text"], reply["row"], label, share, replaced)
+        self.standing[reply["id"]] = Said(
+            person, reply["text"], reply["row"], label, self.names[label], share, replaced
+        )
 
     def volunteer(self, person, body, label, share):
         reply = self.post("answers/", {**body, "label": self.names[label], "share": share}, person)
@@ -214,10 +217,10 @@ class Project(RuleBasedStateMachine):
 
     @invariant()
     def history_is_what_was_said(self):
-        shown = {one["id"]: (one["expert"], one["label"], one["counts_as"], one["share"]) for one in self.history()}
-        assert shown == {
-            answer_id: (said.person, self.names[said.label], self.names[self.counts_as(said.label)], said.share)
-            for answer_id, said in self.standing.items()
+        fields = ("expert", "answered_as", "share", "label", "counts_as")
+        assert {one["id"]: tuple(one[field] for field in fields) for one in self.history()} == {
+            key: (said.person, said.name, said.share, self.names[said.label], self.names[self.counts_as(said.label)])
+            for key, said in self.standing.items()
         }
 
     @invariant()

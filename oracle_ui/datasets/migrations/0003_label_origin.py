@@ -2,6 +2,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from learners.support import catch_all_among
+
 
 def mark_added_labels(apps: Any, _: Any) -> None:
     """Labels take the next position as they are added, and the audit log has a line for each."""
@@ -13,6 +15,13 @@ def mark_added_labels(apps: Any, _: Any) -> None:
         late = dataset.labels.filter(position__gte=dataset.labels.count() - added)
         first_ones = dataset.labels.exclude(id__in=late)
         late.exclude(id__in=first_ones.exclude(merged_into=None).values("merged_into")).update(origin="added")
+
+
+def mark_catch_alls(apps: Any, _: Any) -> None:
+    for dataset in apps.get_model("datasets", "Dataset").objects.all():
+        labels = list(dataset.labels.filter(merged_into=None))
+        if (position := catch_all_among([label.name for label in labels])) is not None:
+            dataset.labels.filter(id=labels[position].id).update(is_catch_all=True)
 
 
 class Migration(migrations.Migration):
@@ -34,5 +43,11 @@ class Migration(migrations.Migration):
                 max_length=10,
             ),
         ),
+        migrations.AddField(
+            model_name="label",
+            name="is_catch_all",
+            field=models.BooleanField(default=False, help_text="It takes the records that no answer gives to another."),
+        ),
         migrations.RunPython(mark_added_labels, migrations.RunPython.noop),
+        migrations.RunPython(mark_catch_alls, migrations.RunPython.noop),
     ]

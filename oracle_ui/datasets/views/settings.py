@@ -8,7 +8,7 @@ from oracle_ui.api import validated
 from oracle_ui.datasets import labels, services
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
-from oracle_ui.datasets.serializers import NewLabel, Settings
+from oracle_ui.datasets.serializers import LabelChange, NewLabel, Settings
 from oracle_ui.pages import showing_refusals
 
 RATES = (0, 0.05, 0.1, 0.2, 0.5, 1)
@@ -40,7 +40,7 @@ def label_list(request: HttpRequest, member: Membership) -> HttpResponse:
 def change_label(request: HttpRequest, member: Membership, label_id: int) -> HttpResponse:
     label = get_object_or_404(member.dataset.labels.current(), id=label_id)
     with showing_refusals(request):
-        labels.update_label(member, label, **validated(NewLabel, request.POST))
+        labels.update_label(member, label, **validated(LabelChange, request.POST))
         messages.success(request, f"Saved “{label}”.")
     return redirect("labels", member.dataset_id)
 

@@ -54,7 +54,8 @@ def clear(job: Job) -> str:
 def _tables_with_cells() -> dict[str, list[models.Field]]:
     tables: dict[str, list[models.Field]] = {}
     for model in apps.get_models():
-        columns = [field for field in model._meta.concrete_fields if isinstance(field, HOLD_CELLS)]
+        fields = model._meta.concrete_fields
+        columns: list[models.Field] = [field for field in fields if isinstance(field, HOLD_CELLS)]
         if columns and (model.__module__.startswith("oracle_ui.") or model._meta.app_label == "sessions"):
             tables[model._meta.db_table] = columns
     return tables

@@ -11,7 +11,22 @@ def test_a_mistyped_name_is_no_label_once_it_is_corrected(ward):
     ward.name(2, "inflamed")
     ward.name(1, "young")
     assert labels(ward) == ["inflamed", "young"]
-    assert set(ward.team.labels()) == {"inflamed", "young"}
+    assert {"inflamed", "young"} <= set(ward.team.labels())
+
+
+def test_a_mistyped_name_also_goes_if_it_was_taken_back_first(ward):
+    ward.settled()
+    ward.expert.ok("delete", f"/api/answers/{ward.name(1, 'yuong')['id']}/")
+    ward.name(2, "inflamed")
+    ward.name(1, "young")
+    assert labels(ward) == ["inflamed", "young"]
+
+
+def test_a_large_group_without_a_name_takes_no_others(ward):
+    ward.settled()
+    ward.name(2, "inflamed")
+    ward.name(3, "old")
+    assert set(ward.team.labels()[:60]) == {None}
 
 
 def test_renaming_keeps_a_label_that_an_admin_added_or_another_answer_names(ward):
@@ -39,6 +54,7 @@ def test_two_experts_names_for_one_group_are_a_disagreement(ward):
     ward.name(1, "young")
     ward.admin.ok("post", f"{ward.api}groups/1/name/", {"label": "hip", "share": "almost_always"})
     assert ward.settled()["groups"][0]["label"] is None
+    assert set(ward.team.labels()[:60]) == {None}
     assert "names for this group disagree" in ward.admin.get(f"{ward.pages}groups/").text
     assert len(ward.admin.ok("get", f"{ward.api}agreement/")["disagreements"]) == 1
     assert ward.settled(person=ward.expert)["groups"][0]["label"] == "young"  # an expert sees only their own
