@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from threadpoolctl import ThreadpoolController
 
+from learners.tables import TableError
 from oracle_ui.errors import OUTAGE
 from oracle_ui.jobs.kinds import KINDS, Queue
 from oracle_ui.jobs.models import Job, JobQuerySet, Postponed, State, Superseded
@@ -90,6 +91,8 @@ def _run(job: Job) -> None:
         logger.exception("%s failed.", job)
         if isinstance(error, OperationalError | InterfaceError) and job.outages < MAX_OUTAGES:
             _wait_out_the_outage(job)
+        elif isinstance(error, TableError):  # cells that an earlier release let in; the message names their column
+            _retry(job, f"A background job can't use the records. {error}")
         else:
             _retry(job, CRASHED)
 

@@ -1,4 +1,4 @@
-"""Removing data for good: some records, or a whole dataset. oracle_ui/records/remnants.py then clears the files."""
+"""Removing data for good: some records, or a whole dataset. A job in remnants/ then clears the files."""
 
 import re
 import uuid
@@ -19,6 +19,7 @@ from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import Job, State
 from oracle_ui.jobs.services import enqueue
+from oracle_ui.jobs.worker import CRASHED
 from oracle_ui.labeling.erasing import RuleEraser
 from oracle_ui.records.labels import blank, count_labels, newest_array
 from oracle_ui.records.models import Erasure
@@ -134,6 +135,7 @@ def _try_erasing(member: Membership, rows: store.Rows, erasure: Erasure) -> bool
             dataset.error = ""
             dataset.notes = []
             dataset.save(update_fields=["rows", "error", "notes"])
+            dataset.jobs.filter(state=State.FAILED).update(error=CRASHED)
             Upload.objects.filter(dataset=dataset).delete()
             setup_changed(dataset)
             _drop_derived(dataset, rows, eraser, dataset.revision)

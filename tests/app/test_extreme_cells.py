@@ -2,10 +2,13 @@
 
 import json
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from oracle_ui.jobs import worker
+from oracle_ui.jobs.models import Job
 from tests.support.team import run_jobs
 
 EXTREMES = {
@@ -86,6 +89,33 @@ def test_an_append_cannot_take_a_category_past_its_limit(admin):
     team.state("x is v1 -> yes")
     assert team.status()["labels_current"]
     assert "may have 1,000" in admin.post(f"{team.api}columns/", [{"name": "x", "kind": "ordered"}]).json()["detail"]
+
+
+def test_a_stored_category_past_the_limit_still_works(admin, monkeypatch):
+    team = admin.upload(table([f"v{at}" for at in range(6000)], 12_000))
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("oracle_ui.datasets.columns.check_levels", lambda *_, **__: None)
+        assert team.append(table([f"w{at}" for at in range(4001)]))["rows"] == 16_001
+    team.state("age over 45 -> yes")
+    assert team.question()
+    assert team.status()["labels_current"]
+
+
+def test_a_job_that_fails_on_stored_cells_names_their_column_and_forgets_them_once_they_are_erased(admin, monkeypatch):
+    team = admin.upload(table(range(30)))
+    team.state("age over 30 -> yes")
+    monkeypatch.setattr("oracle_ui.datasets.appending._settle_convention", lambda *_: None)  # as an earlier release
+    monkeypatch.setattr(worker, "RETRY_AFTER", timedelta(0))
+    team.append(table(["1.5"]))
+    team.append(table(["2,5"]))
+    team.state("age under 25 -> no")
+    with pytest.raises(AssertionError, match="A job failed"):
+        run_jobs()
+    shown = admin.get(team.pages).text
+    assert re.search("use the records.* in column “x”", shown)
+    admin.ok("post", f"{team.api}erase/", {"text": "record 31", "expected": 1})
+    assert not Job.objects.filter(error__contains="“x”").exists()
+    assert team.status()["labels_current"]
 
 
 @pytest.mark.parametrize(
