@@ -10,14 +10,19 @@ AT_MOST_HALF = 0.6  # the top of the step "about half"
 
 CATCH_ALL = re.compile(
     r"others?|(something|anything|everything|all) else|else|rest|the rest|none|neither|no|false|0"
-    r"|normal|healthy|negative|absent|controls?|(other|no|non)[ _-].+"
+    r"|normal|healthy|negative|absent|controls?|(other|no)[ _-].+"
     r"|not[ _-](?!sure|known|clear|certain|assessed|applicable).+"
 )
+OPPOSITE = re.compile(r"non[ _-].+")  # among more than two labels it is a kind of its own, as in non-Hodgkin lymphoma
 
 
 def catch_all_among(names: Sequence[str]) -> int | None:
     """Return the position of the one label whose name says that it holds whatever the others don't."""
-    found = [position for position, name in enumerate(names) if CATCH_ALL.fullmatch(str(name).casefold())]
+    patterns = [CATCH_ALL, OPPOSITE] if len(names) == 2 else [CATCH_ALL]
+    found = []
+    for position, name in enumerate(names):
+        if any(pattern.fullmatch(str(name).casefold()) for pattern in patterns):
+            found.append(position)
     return found[0] if len(found) == 1 else None
 
 

@@ -42,7 +42,7 @@ def add_label(member: Membership, name: str, definition: str = "", *, coined: bo
     with locked(member.dataset) as dataset:
         origin = Origin.ADDED if dataset.answers.standing().exists() else Origin.FIRST
         label = _create(dataset, name, definition, Origin.COINED if coined else origin)
-        if not dataset.labels.current().filter(is_catch_all=True).exists():
+        if label.origin == Origin.FIRST and not dataset.labels.current().filter(is_catch_all=True).exists():
             _propose_catch_all([label])
         log(member, "added", f"the label {label}")
         setup_changed(dataset)
@@ -101,7 +101,7 @@ def drop_if_unused(member: Membership, label: Label, successor: Label) -> None:
     dataset = member.dataset
     label.refresh_from_db()
     successor.refresh_from_db()
-    is_described = label.known_as or label.known_rate or label.definition
+    is_described = label.known_as or label.known_rate or label.definition or label.is_catch_all
     if label.origin != Origin.COINED or label.merged_into_id or label == successor or is_described:
         return
     is_being_asked = dataset.questions.filter(label=label, row=None, state="open").exists()
@@ -154,6 +154,8 @@ def _merge(member: Membership, label: Label, target: Label) -> None:
     target.save()
     dataset.labels.filter(Q(id=label.id) | Q(merged_into=label)).update(merged_into=target)
     log(member, "merged", f"the label {label} into {target}")
+    if label.is_catch_all:
+        log(member, "changed", f"the label for everything else to {target}")
 
 
 def _answers_about(label: Label) -> QuerySet:

@@ -49,6 +49,14 @@ def test_an_added_label_gets_no_record_until_an_answer_speaks_for_it(clinic, has
     assert clinic.status()["label_counts"]["gout"] <= 2 * stated["matches"]
 
 
+@pytest.mark.parametrize("name", ["other", "no arthritis"])
+def test_an_added_label_does_not_take_the_rest_because_of_its_name(admin, name):
+    team = admin.upload(knee_clinic()[0], [RA, "gout", "osteoarthritis"])
+    team.state(f"morning stiffness over 50 -> {RA}", "usually")
+    add(team, name)
+    assert team.status()["label_counts"][name] == 0
+
+
 def test_a_record_that_no_answer_gives_a_label_is_undetermined_and_says_why(admin):
     team = admin.upload(knee_clinic()[0], [RA, "gout", "osteoarthritis"])
     stated = team.state(f"morning stiffness over 50 -> {RA}", "usually")
@@ -162,3 +170,10 @@ def test_after_a_rename_answers_read_as_they_were_given(labeled):
     assert "osteoarthritis (since renamed to wear)" in labeled.admin.get(f"{labeled.api}rulebook.txt").text
     for page in ("history/", "audit/"):
         assert "(since renamed to wear)" in labeled.admin.get(labeled.pages + page).text
+
+
+def test_a_merge_says_first_that_it_moves_the_label_for_everything_else(clinic):
+    gout = clinic.admin.ok("post", f"{clinic.api}labels/", {"name": "gout"})["id"]
+    for label in clinic.dataset.labels.exclude(id=gout):
+        preview = clinic.admin.get(f"{clinic.pages}labels/{label.id}/merge/", {"into": gout}).text
+        assert ("becomes the label for everything else" in preview) == (label.name == "other")

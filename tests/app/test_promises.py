@@ -16,7 +16,7 @@ from tests.support.clinic import knee_clinic
 from tests.support.team import Person, run_jobs
 
 RULES = ["aged over 60", "aged under 45", "severe knee pain", "morning stiffness over 30"]
-NAMES = ["wear", "injury", "gout", "bursitis", "lupus", "sprain"]
+NAMES = ["wear", "injury", "gout", "bursitis", "normal", "sprain"]
 
 people = st.sampled_from(["admin", "expert"])
 shares = st.sampled_from(["almost_never", "rarely", "usually", "almost_always"])

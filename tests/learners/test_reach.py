@@ -112,7 +112,14 @@ def test_the_rest_goes_to_the_label_for_everything_else(pool):
 
 @pytest.mark.parametrize(
     ("names", "position"),
-    [(["spam", "not spam"], 1), (["No", "Yes"], 0), (["normal", "other", "ill"], None), (["nodule", "not sure"], None)],
+    [
+        (["spam", "not spam"], 1),
+        (["No", "Yes"], 0),
+        (["normal", "other", "ill"], None),
+        (["nodule", "not sure"], None),
+        (["smoker", "non-smoker"], 1),
+        (["Hodgkin", "non-Hodgkin", "leukaemia"], None),
+    ],
 )
 def test_the_label_for_everything_else_is_told_by_its_name(names, position):
     assert catch_all_among(names) == position

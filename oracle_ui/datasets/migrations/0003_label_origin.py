@@ -19,7 +19,7 @@ def mark_added_labels(apps: Any, _: Any) -> None:
 
 def mark_catch_alls(apps: Any, _: Any) -> None:
     for dataset in apps.get_model("datasets", "Dataset").objects.all():
-        labels = list(dataset.labels.filter(merged_into=None))
+        labels = list(dataset.labels.filter(merged_into=None, origin="first"))
         if (position := catch_all_among([label.name for label in labels])) is not None:
             dataset.labels.filter(id=labels[position].id).update(is_catch_all=True)
 

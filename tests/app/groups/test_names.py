@@ -29,6 +29,14 @@ def test_a_large_group_without_a_name_takes_no_others(ward):
     assert set(ward.team.labels()[:60]) == {None}
 
 
+def test_a_name_such_as_normal_takes_no_other_group_and_nor_does_its_correction(ward):
+    ward.settled()
+    ward.name(3, "old")
+    for name in ("normal", "inflamed"):
+        ward.name(2, name)
+        assert ward.team.labels().count(name) == 40
+
+
 def test_renaming_keeps_a_label_that_an_admin_added_or_another_answer_names(ward):
     ward.settled()
     ward.admin.ok("post", f"{ward.api}labels/", {"name": "young"})
