@@ -1,4 +1,4 @@
-"""Telling which columns hold people's names, addresses, phone numbers or mail addresses."""
+"""Telling which columns hold people's names, addresses, phone numbers, mail addresses or personal numbers."""
 
 import re
 import unicodedata
@@ -13,6 +13,7 @@ from learners.tables.kinds import words_of
 from learners.tables.values import NO_QUANTITY
 
 NAMES, ADDRESSES, PHONES, MAILS = "people's names", "addresses", "phone numbers", "mail addresses"
+NUMBERS = "personal numbers"
 
 _SAMPLE = 100  # different cells
 _LONGEST = 150  # a longer cell is a text, whatever it mentions
@@ -52,7 +53,8 @@ _LONG_ENOUGH_TO_JOIN = 5  # as in "homephone" or "Telefonnummer"; "tel" would be
 def personal_details(header: str, cells: pa.ChunkedArray) -> str:
     """Return what a column seems to hold, such as "phone numbers", or nothing if it is no personal detail."""
     sample = _sample(cells)
-    return _by_header(header, sample) or _by_content(sample)
+    # A capital inside a word parts it in "patientName", but not in "WhatsApp".
+    return _by_header(header, sample) or _by_header(header.lower(), sample) or _by_content(sample)
 
 
 def _sample(cells: pa.ChunkedArray) -> list[str]:
@@ -85,6 +87,8 @@ def _by_header(header: str, sample: list[str]) -> str:
         return MAILS
     if _is_about(known.PHONE | {"contact"}, words) and mostly(lambda text: sum(map(str.isdecimal, text)) >= 7):
         return PHONES
+    if _names_a_personal_number(words) and mostly(lambda text: sum(map(str.isdecimal, text)) >= 6):
+        return NUMBERS
     if _is_about(known.ADDRESS, words) and mostly(lambda text: len(text) > 5 and _has_letters(text)):
         return ADDRESSES
     if _names_people(words) and mostly(lambda text: _has_letters(text) and text not in _ANSWERS):
@@ -106,6 +110,10 @@ def _is_about(subjects: Collection[str], words: list[str]) -> bool:
     main = re.sub("(number|nummer|号码|番号|번호)$", "", main)
     joinable = (subject for subject in subjects if len(subject) >= _LONG_ENOUGH_TO_JOIN or not subject.isascii())
     return main in subjects or main.endswith(tuple(joinable))
+
+
+def _names_a_personal_number(words: list[str]) -> bool:
+    return _is_about(known.PERSONAL_NUMBER, words) or " ".join(words[-2:]) in known.PERSONAL_NUMBER_PHRASES
 
 
 def _names_people(words: list[str]) -> bool:

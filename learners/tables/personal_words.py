@@ -35,6 +35,11 @@ PHONE = _words("""
     celular cellulare telefone telemovel telefoon puhelin telepon телефон телефона 电话 電話 手机 手機 전화 الهاتف फोन
 """)
 MAIL = _words("email mail courriel correo epost почта 邮箱 郵箱 メール 이메일")
+PERSONAL_NUMBER = _words("""
+    nhs ssn nino passport iban bsn cpf dni pesel aadhaar personnummer versicherten reisepass
+    passeport pasaporte снилс 身份证
+""")
+PERSONAL_NUMBER_PHRASES = frozenset({"social security", "national insurance", "driving licence", "driver license"})
 # These say which of several is meant, or join the others.
 FILLERS = _words("""
     no nr num number numero nummer номер line primary secondary main alt alternate other home work private daytime

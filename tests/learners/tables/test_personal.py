@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from learners.tables.personal import ADDRESSES, MAILS, NAMES, PHONES, personal_details
+from learners.tables.personal import ADDRESSES, MAILS, NAMES, NUMBERS, PHONES, personal_details
 
 RARE_NAMES = [f"{given} {family}" for given in ("Oriel", "Tamsin", "Bexley") for family in ("Quill", "Varga", "Okoro")]
 DIGITS = ["2025550100", "2025550101"]
@@ -29,11 +29,12 @@ def details(header, cells):
         ),
         (
             "phone|Phone #|Tel.|mobile no|homephone|phone_home|contact number|Telefonnummer|Téléphone|"
-            "número de teléfono|Телефон|電話番号|手机号码",
+            "número de teléfono|Телефон|電話番号|手机号码|WhatsApp",
             DIGITS,
             PHONES,
         ),
         ("email|E-Mail|email address|courriel|correo electrónico", ["someone@localhost"], MAILS),
+        ("NHS number|passport no|Social Security #|patient IBAN|Versichertennummer", ["999 000 0001"], NUMBERS),
         ("email", ["", "NA"], MAILS),
     ],
 )
@@ -71,7 +72,7 @@ def test_cells_tell_without_a_header(cells, expected):
         ("phone type|phone|contact|mobile|cell", ["mobile", "landline"]),
         ("has email|email|own_telephone|name known|phone|address|first", ["yes", "no"]),
         ("has email|phone type|address type", [""]),
-        ("phone calls|mobile data bytes|revenue|nombre|nombre de visites|hotel", DIGITS),
+        ("NHS cost|phone calls|mobile data bytes|revenue|nombre|nombre de visites|hotel", DIGITS),
         ("address", ["U", "R"]),
         ("customer", ["small business", "large business", "private person"]),
         ("city", ["San Jose", "St John", "Charlotte", "Santa Maria", "Victoria", "Paris"]),
