@@ -1,13 +1,14 @@
 """What every page view shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from rest_framework.exceptions import ValidationError
 
+from oracle_ui.digests import digest
 from oracle_ui.errors import REFUSALS
 
 
@@ -21,6 +22,12 @@ def showing_refusals(request: HttpRequest) -> Iterator[None]:
     except ValidationError as refusal:
         for sentence in dict.fromkeys(sentences(refusal.detail)):
             messages.error(request, sentence)
+
+
+def edits(fields: Mapping[str, Any], form: QueryDict) -> dict[str, Any]:
+    """Return the fields that differ from what the form showed, so that an old tab undoes no later change."""
+    shown = form.getlist("shown")
+    return {name: value for name, value in fields.items() if digest(name, value) not in shown}
 
 
 def keep_for_next_view(request: HttpRequest, secret: dict[str, str]) -> None:

@@ -4,9 +4,10 @@ import json
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from oracle_ui.datasets.models import Label
+from oracle_ui.digests import digest
 from oracle_ui.wording import counted, percent
 
 register = template.Library()
@@ -23,6 +24,13 @@ def tab(context: template.RequestContext, title: str, view: str, *also: str) -> 
     current = "page" if match and match.url_name in (view, *also) else "false"
     address = reverse(view, args=[context["dataset"].id])
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, title)
+
+
+@register.simple_tag
+def shown_values(edited: object, *fields: str) -> str:
+    """Hidden inputs by which `pages.edits` tells which of an object's fields a person has changed."""
+    digests = [[digest(field, getattr(edited, field))] for field in fields]
+    return format_html_join("", '<input type="hidden" name="shown" value="{}">', digests)
 
 
 @register.filter

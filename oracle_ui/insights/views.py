@@ -12,6 +12,7 @@ from oracle_ui.datasets.columns import update_columns
 from oracle_ui.datasets.labels import merge_label
 from oracle_ui.datasets.models import Can, Dataset, Label, Membership, Use
 from oracle_ui.datasets.serializers import ColumnChange
+from oracle_ui.digests import digest
 from oracle_ui.errors import Conflict
 from oracle_ui.insights.agreement import agreement_in, confirm
 from oracle_ui.insights.breakdown import SPLITTABLE, column_to_split_by
@@ -132,6 +133,12 @@ def why_this_label(request: HttpRequest, member: Membership, row: int) -> HttpRe
 @dataset_page(Can.MANAGE)
 def decisions(request: HttpRequest, member: Membership) -> HttpResponse:
     dataset, typed, shifts = member.dataset, request.POST, None
+    shown = digest(
+        dataset.confidence_floor, list(dataset.labels.current().values_list("id", "known_rate", "miss_cost"))
+    )
+    if typed.get("shown", shown) != shown:
+        messages.error(request, "Nothing was saved: these settings were changed meanwhile. This is how they stand now.")
+        return redirect(request.path)
     rows = [
         {
             "label": label,
@@ -153,7 +160,8 @@ def decisions(request: HttpRequest, member: Membership) -> HttpResponse:
                 return redirect("overview", dataset.id)
             shifts = preview_decisions(dataset, **fields)
     notes = _present_notes(dataset) if request.method != "POST" else {}
-    return render_for(request, member, "insights/decisions.html", rows=rows, floor=floor, shifts=shifts, notes=notes)
+    context = {"rows": rows, "floor": floor, "shifts": shifts, "notes": notes, "shown": shown}
+    return render_for(request, member, "insights/decisions.html", **context)
 
 
 def _present_notes(dataset: Dataset) -> dict[Label, str]:

@@ -9,7 +9,7 @@ from oracle_ui.datasets import labels, services
 from oracle_ui.datasets.access import dataset_page, render_for
 from oracle_ui.datasets.models import Can, Membership
 from oracle_ui.datasets.serializers import LabelChange, NewLabel, Settings
-from oracle_ui.pages import showing_refusals
+from oracle_ui.pages import edits, showing_refusals
 
 RATES = (0, 0.05, 0.1, 0.2, 0.5, 1)
 
@@ -18,7 +18,7 @@ RATES = (0, 0.05, 0.1, 0.2, 0.5, 1)
 def general(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         with showing_refusals(request):
-            services.update_settings(member, validated(Settings, request.POST))
+            services.update_settings(member, edits(validated(Settings, request.POST), request.POST))
             messages.success(request, "The settings are saved.")
         return redirect("settings", member.dataset_id)
     rates = sorted({*RATES, member.dataset.second_opinion_rate, member.dataset.check_rate})
@@ -40,8 +40,10 @@ def label_list(request: HttpRequest, member: Membership) -> HttpResponse:
 def change_label(request: HttpRequest, member: Membership, label_id: int) -> HttpResponse:
     label = get_object_or_404(member.dataset.labels.current(), id=label_id)
     with showing_refusals(request):
-        labels.update_label(member, label, **validated(LabelChange, request.POST))
-        messages.success(request, f"Saved “{label}”.")
+        changes = edits(validated(LabelChange, request.POST), request.POST)
+        labels.update_label(member, label, **changes)
+        effect = " It is now the one label for everything else." if changes.get("is_catch_all") else ""
+        messages.success(request, f"Saved “{label}”.{effect}")
     return redirect("labels", member.dataset_id)
 
 
