@@ -26,7 +26,13 @@ THREADS = 8
 MOST_DOWNLOADS = 12  # that are being worked out at once
 MOST_DOWNLOADS_ALIKE = 3  # of one kind from one dataset
 # These may wait for a job as downloads do, so they are served like them.
-WAITING_ROUTES = {"api-sql", "api-releases", "new-release", "api-erase", "data"}
+WAITING_CALLS = {
+    ("GET", "api-sql"),
+    ("POST", "api-releases"),
+    ("POST", "new-release"),
+    ("POST", "api-erase"),
+    ("POST", "data"),
+}
 MOST_UNSENT_BYTES = 10**9  # of all replies together
 SMALL_BYTES = 2**20
 PAUSED_SECONDS = 10
@@ -90,7 +96,8 @@ def _kind_of_download(request: Any) -> Hashable:
         match = resolve(request.path)
     except Resolver404:
         return None
-    if match.url_name in WAITING_ROUTES or issubclass(getattr(match.func, "view_class", object), Download):
+    is_download = issubclass(getattr(match.func, "view_class", object), Download)
+    if is_download or (request.command, match.url_name) in WAITING_CALLS:
         return match.url_name, match.kwargs.get("dataset_id")
     return None
 

@@ -17,7 +17,7 @@ class SignInForm(AuthenticationForm):
     username = NameField(widget=forms.TextInput(attrs={"autofocus": True}))
     error_messages = {
         **AuthenticationForm.error_messages,
-        "invalid_login": f"Wrong username or password. {settings.AXES_FAILURE_LIMIT} wrong tries lock the account.",
+        "invalid_login": f"Wrong username or password. {settings.AXES_FAILURE_LIMIT} wrong tries lock this name here.",
     }
 
 

@@ -41,4 +41,3 @@ RELABEL = Kind("relabel", Queue.LABELS, "oracle_ui.records.relabeling.relabel")
 
 WHOLE_INSTALL = 0  # the target of a job that is about no one dataset
 CLEAR_FILES = Kind("clear files", Queue.BULK, "oracle_ui.records.remnants.jobs.clear_files")
-REWRITE_FILE = Kind("rewrite file", Queue.BULK, "oracle_ui.records.remnants.jobs.rewrite_file")

@@ -23,8 +23,9 @@ class Superseded(Exception):
 class Postponed(Exception):
     """A handler can't go on yet. Its job runs again after the pause, at no cost of an attempt."""
 
-    def __init__(self, seconds: float) -> None:
-        super().__init__(seconds)
+    def __init__(self, seconds: float, reason: str = "") -> None:
+        super().__init__(seconds, reason)
+        self.reason = reason
         self.pause = timedelta(seconds=seconds)
 
 

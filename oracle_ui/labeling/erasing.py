@@ -4,6 +4,7 @@ It is the one time that an answer or a line of the log is rewritten.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -12,15 +13,18 @@ import pandas as pd
 from learners.rules import Condition, Contains, Missing, Range, Rule, Values, describe
 from learners.rules.conditions import COMPARISONS, Bound
 from learners.tables import Kind
+from learners.tables.kinds import words_of
 from oracle_ui.datasets.declarations import LISTED_KINDS
 from oracle_ui.datasets.erasing import ErasedCells
-from oracle_ui.datasets.models import Dataset
+from oracle_ui.datasets.models import Dataset, Event
 from oracle_ui.datasets.store import Rows
 from oracle_ui.labeling.models import ERASED, Answer, State, Subject, is_erased
 from oracle_ui.labeling.setup import Setup
 
 ERASED_RULE = "Records with a value that was erased"
-WORD = re.compile(r"\w[\w@.,/'-]{2,}\w")
+ERASED_FILE_NAME = "a file whose name was erased"
+SHORTEST_WORD = 3
+JOINED_WORDS = re.compile(r"\w[\w@.,/'-]{2,}\w")  # a date, a decimal number or a mail address
 
 
 class RuleEraser:
@@ -29,11 +33,16 @@ class RuleEraser:
     def __init__(self, erased: ErasedCells) -> None:
         self.erased = erased
         self.rewritten = cache(self._rewritten)
+        self.quotes_them = cache(self._quotes_them)
 
     def prepare(self, dataset: Dataset) -> None:
         for stored in (dataset.questions, dataset.answers, dataset.events):
             for conditions in stored.values_list("conditions", flat=True):
                 self.rewritten(Rule.from_dicts(conditions))
+        for reason in dataset.questions.values_list("skip_reason", flat=True):
+            self.quotes_them(reason)
+        for upload in _uploads(dataset):
+            self.quotes_them(upload.detail)
 
     def apply(self, dataset: Dataset, rows: Rows) -> dict[int, Answer]:
         """Rewrite what is stored. Return the answers that changed, by id. Call it under the lock."""
@@ -43,7 +52,7 @@ class RuleEraser:
         gone = set(rows.tolist())
         for question in dataset.questions.all():
             is_about_them = self._rewrite(question, setup) or question.row in gone
-            if question.skip_reason and (is_about_them or self._quotes_them(question.skip_reason)):
+            if question.skip_reason and (is_about_them or self.quotes_them(question.skip_reason)):
                 question.skip_reason = ""
                 question.save(update_fields=["skip_reason"])
         for event in dataset.events.exclude(text=""):
@@ -52,6 +61,10 @@ class RuleEraser:
                 event.conditions = rule.to_dicts()
                 event.text = ERASED_RULE if is_erased(rule) else describe(rule, dataset.columns.vocabulary())
                 event.save(update_fields=["conditions", "text"])
+        for upload in _uploads(dataset):
+            if self.quotes_them(upload.detail):  # one person's file is often named after them
+                upload.detail = ERASED_FILE_NAME
+                upload.save(update_fields=["detail"])
         return {answer.id: answer for answer in dataset.answers.all() if self._rewrite(answer, setup)}
 
     def _rewrite(self, subject: Subject, setup: Setup) -> bool:
@@ -65,7 +78,8 @@ class RuleEraser:
         return True
 
     def _quotes_them(self, text: str) -> bool:
-        return any(self.erased.have_word_alone(word) for word in WORD.findall(text))
+        words = {*words_of(text).split(), *JOINED_WORDS.findall(text)}
+        return any(self.erased.have_word_alone(word) for word in words if len(word) >= SHORTEST_WORD)
 
     def _rewritten(self, rule: Rule) -> Rule:
         """Return a rule that covers the same records of those that remain, or the mark of one that was erased."""
@@ -143,6 +157,10 @@ class RuleEraser:
             is_lower = COMPARISONS[side](1, 0)
             bounds["gte" if is_lower else "lte"] = _as_bound(within.min() if is_lower else within.max())
         return Range(name, **bounds)
+
+
+def _uploads(dataset: Dataset) -> Iterable[Event]:
+    return dataset.events.filter(action="uploaded").exclude(detail=ERASED_FILE_NAME)
 
 
 def _as_bound(value: np.integer | np.floating | pd.Timestamp) -> Bound:

@@ -4,7 +4,7 @@ At a large table the stored labels may never be level with the answers. So this 
 works out the labels and the report from that alone.
 """
 
-from oracle_ui.datasets.changes import locked
+from oracle_ui.datasets.changes import locked, log
 from oracle_ui.datasets.models import Dataset, Membership, Role
 from oracle_ui.datasets.store import Pool
 from oracle_ui.insights import probing
@@ -22,7 +22,8 @@ def freeze(job: Job) -> None:
     while release := Release.objects.pending().filter(id=job.target).first():
         with one_moment():
             dataset = Dataset.objects.get(id=release.dataset_id)
-            dashboard = _dashboard_now(Membership(dataset=dataset, user=release.created_by, role=Role.ADMIN))
+            member = Membership(dataset=dataset, user=release.created_by, role=Role.ADMIN)
+            dashboard = _dashboard_now(member)
             report = report_of(dashboard)
             records_read = dashboard.setup.pool.version
         with job.step(1), locked(job.dataset):
@@ -32,6 +33,7 @@ def freeze(job: Job) -> None:
                 store(release, dashboard.labels, report)
             else:
                 release.delete()
+                log(member, "dropped", f"the release {release}, since no record had a label")
 
 
 def _dashboard_now(member: Membership) -> Dashboard:

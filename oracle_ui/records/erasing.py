@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 
 import numpy as np
@@ -15,6 +16,7 @@ from oracle_ui.datasets import store
 from oracle_ui.datasets.changes import locked, log, records_erased, setup_changed
 from oracle_ui.datasets.erasing import ErasedCells, count_out
 from oracle_ui.datasets.models import Column, Dataset, Membership, Segment, Upload
+from oracle_ui.digests import digest
 from oracle_ui.errors import Conflict, InvalidInput
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.models import Job, State
@@ -52,7 +54,7 @@ def rows_to_erase(dataset: Dataset, rule: Rule | int) -> store.Rows:
     pool = store.Pool.of(dataset)
     rows = pool.rows[pool.matches(rule, dataset) if isinstance(rule, Rule) else pool.rows == rule]
     if not len(rows):
-        raise InvalidInput("No record meets these conditions.")
+        raise InvalidInput("No record meets these conditions, or those that did are erased already.")
     if len(rows) == dataset.rows:
         raise InvalidInput("That is every record. Delete the dataset instead.")
     if len(rows) > MOST_ERASED:
@@ -60,14 +62,17 @@ def rows_to_erase(dataset: Dataset, rule: Rule | int) -> store.Rows:
     return rows
 
 
-def erase_records(member: Membership, rule: Rule | int, expected: int) -> Erasure:
-    """Erase the records that a rule covers, provided that they are as many as the admin was shown.
+def erase_records(member: Membership, rule: Rule | int, expected: int, shown: str | None = None) -> Erasure:
+    """Erase the records that a rule covers, provided that they are as many as expected.
 
-    On return they are in no table. The erasure is finished once a job has cleared the database's files too.
+    `shown` is the digest of the rows that a page had the admin confirm. On return they are in no table. The erasure is
+    finished once a job has cleared the database's files too.
     """
     rows = rows_to_erase(member.dataset, rule)
     if len(rows) != expected:
-        raise Conflict(f"This would erase {len(rows):,} records, not {expected:,}. Nothing was erased.")
+        raise Conflict(f"This would erase {counted(len(rows), 'record')}, not {expected:,}. Nothing was erased.")
+    if shown not in (None, digest(rows.tolist())):
+        raise Conflict("Other records meet these conditions now than you were shown. Nothing was erased.")
     erasure = Erasure(dataset=member.dataset, user=member.user, records=0)
     for batch in _batches(member.dataset, rows):
         if not any(_try_erasing(member, batch, erasure) for _ in range(ATTEMPTS)):
@@ -119,34 +124,30 @@ def _try_erasing(member: Membership, rows: store.Rows, erasure: Erasure) -> bool
     eraser = RuleEraser(erased)
     eraser.prepare(dataset)
 
-    with fair_transaction():
-        _stop_running_jobs(dataset)
-        with locked(dataset):
-            if dataset.is_appending:
-                raise Conflict("Records are being added. Erase once that is done.")
-            if read_at != (dataset.setup, dataset.next_row):
-                return False
-            for segment in segments:
-                segment.save()
-            bulk.update(Column, columns, ["stored_format", "profile", "value_names"])
-            dataset.records.filter(bulk.rows_in(rows)).delete()
-            dataset.rows -= erased.text.num_rows
-            # What was said of a file may quote it, and a file that was cut off on its way in may repeat a record.
-            dataset.error = ""
-            dataset.notes = []
-            dataset.save(update_fields=["rows", "error", "notes"])
-            dataset.jobs.filter(state=State.FAILED).update(error=CRASHED)
-            Upload.objects.filter(dataset=dataset).delete()
-            setup_changed(dataset)
-            _drop_derived(dataset, rows, eraser, dataset.revision)
-            _record(member, erasure, erased.text.num_rows)
+    with _locked_with_jobs_restarted(dataset):
+        if dataset.is_appending:
+            raise Conflict("Records are being added. Erase once that is done.")
+        if read_at != (dataset.setup, dataset.next_row):
+            return False
+        for segment in segments:
+            segment.save()
+        bulk.update(Column, columns, ["stored_format", "profile", "value_names"])
+        dataset.records.filter(bulk.rows_in(rows)).delete()
+        dataset.rows -= erased.text.num_rows
+        # What was said of a file may quote it, and a file that was cut off on its way in may repeat a record.
+        dataset.error = ""
+        dataset.notes = []
+        dataset.save(update_fields=["rows", "error", "notes"])
+        dataset.jobs.filter(state=State.FAILED).update(error=CRASHED)
+        Upload.objects.filter(dataset=dataset).delete()
+        setup_changed(dataset)
+        _drop_derived(dataset, rows, eraser, dataset.revision)
+        _record(member, erasure, erased.text.num_rows)
     # A job or a request that began during that transaction still saw the records.
     revision = dataset.revision
-    with fair_transaction():
-        _stop_running_jobs(dataset)
-        with locked(dataset):
-            _drop_derived(dataset, rows, eraser, revision)
-            enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)
+    with _locked_with_jobs_restarted(dataset):
+        _drop_derived(dataset, rows, eraser, revision)
+        enqueue(kinds.CLEAR_FILES, None, kinds.WHOLE_INSTALL)
     return True
 
 
@@ -167,12 +168,19 @@ def _without(rows: store.Rows, pool: store.Pool, columns: list[Column]) -> tuple
     return ErasedCells(pa.concat_tables(erased), columns, store.Pool(pool.segments)), changed
 
 
-def _stop_running_jobs(dataset: Dataset) -> None:
-    """They would store what they made of the erased records, so they start again. Call it before taking the lock."""
-    running = list(dataset.jobs.filter(state=State.RUNNING).select_for_update())
-    Job.objects.filter(id__in=[job.id for job in running]).delete()
-    for job in running:
-        enqueue(kinds.KINDS[job.kind], dataset.id, job.target)
+@contextmanager
+def _locked_with_jobs_restarted(dataset: Dataset) -> Iterator[None]:
+    """Running jobs would store what they made of the erased records, so they start again.
+
+    Locks are taken in the order in which workers and answers take them: running jobs, the dataset, waiting jobs.
+    """
+    with fair_transaction():
+        running = list(dataset.jobs.filter(state=State.RUNNING).select_for_update())
+        with locked(dataset):
+            for job in running:
+                enqueue(kinds.KINDS[job.kind], dataset.id, job.target)
+            Job.objects.filter(id__in=[job.id for job in running]).delete()
+            yield
 
 
 def _drop_derived(dataset: Dataset, rows: store.Rows, eraser: RuleEraser, revision: int) -> None:

@@ -67,7 +67,8 @@ def analyst(clinic):
 @pytest.fixture(autouse=True)
 def files_left_alone(monkeypatch):
     """No file can be rewritten inside a test's transaction. tests/system/test_erasing.py searches real ones."""
-    monkeypatch.setattr("oracle_ui.records.remnants.jobs.clear", lambda job: "")
+    for database in ("sqlite", "postgresql"):
+        monkeypatch.setattr(f"oracle_ui.records.remnants.{database}.clear", lambda job: "")
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ import json
 import pyarrow.parquet as pq
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from oracle_ui.jobs.kinds import RELABEL
 from oracle_ui.jobs.models import Job, State, Superseded
@@ -100,6 +101,27 @@ def test_the_confirmation_shows_the_records_cells(families):
     assert "<td>97</td><td>Zebedee</td>" in page
 
 
+def test_the_confirmation_erases_only_the_records_that_it_showed(families):
+    page, fields = f"{families.pages}data/", {"text": "age over 90"}
+    shown = families.admin.submit(page, fields).context["erasing"]["shown"]
+    erase(families, "record 90", 1)
+    families.append("age,family\n95,Baker\n")
+    assert "Nothing was erased" in families.admin.submit(page, {**fields, "expected": 1, "shown": shown}).text
+    shown = families.admin.submit(page, fields).context["erasing"]["shown"]
+    assert "Records erased: 1." in families.admin.submit(page, {**fields, "expected": 1, "shown": shown}).text
+
+
+def test_a_file_that_was_named_after_the_erased_loses_its_name(families):
+    for name in ("new_TomQuaxworth-2.csv", "march.csv"):
+        file = SimpleUploadedFile(name, f"age,family\n40,{'Quaxworth' if 'Tom' in name else 'Baker'}\n".encode())
+        families.admin.post(f"{families.api}records/", {"file": file}, format="multipart")
+        run_jobs()
+    erase(families, "family is Quaxworth", 1)
+    stored = list(everything_stored())
+    assert not any("Quaxworth" in value for value in stored)
+    assert "march.csv" in stored
+
+
 def test_the_model_that_knew_an_erased_record_is_not_handed_out(families):
     families.state("age over 50 -> yes")
     families.status()
@@ -173,7 +195,7 @@ def test_a_cell_kept_as_a_missing_code_goes_and_a_usual_code_stays(visits):
 
 def test_messages_and_reasons_that_quote_a_record_go_with_it(visits):
     assert "quokka" in visits.append("weight,seen,note,dose\nquokka,2024-05-17,x,1\n")["error"]
-    for reason in ("Is this the quokka man?", "I can't judge a sore knee"):
+    for reason in ("Is this the quokka man?", "Is it the quokka's knee?", "I can't judge a sore knee"):
         visits.admin.ok("post", f"/api/questions/{visits.question()['id']}/skip/", {"reason": reason})
     erase(visits, "record 40", 1)
     stored = list(everything_stored())

@@ -6,6 +6,7 @@ import json
 import re
 import sqlite3
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -14,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 import requests
 
+from oracle_ui.records.remnants.sqlite import QUICK_BYTES
 from tests.support.clinic import LABELS, knee_clinic
 from tests.support.install import Install, submit
 from tests.support.services import PostgreSQL, wait_for
@@ -191,3 +193,47 @@ def test_a_records_cells_are_shown_while_postgresql_rewrites_their_table(postgre
         before = api.ok("GET", "datasets/1/records/")
         rewriter.cursor().execute("LOCK TABLE datasets_record")
         assert api.ok("GET", "datasets/1/records/", timeout=20) == before
+
+
+def test_an_erasure_in_a_large_sqlite_file_is_finished_only_once_a_quiet_moment_has_let_it_be_rewritten(tmp_path):
+    with Install(tmp_path / "home") as install:
+        api = install.admin()
+        api.settled(api.upload(knee_clinic()[0], LABELS))
+        with closing(sqlite3.connect(install.home / "agq.sqlite3", timeout=30, isolation_level=None)) as database:
+            database.execute("PRAGMA wal_autocheckpoint = 0")
+            database.execute("CREATE TABLE ballast AS SELECT zeroblob(?)", [QUICK_BYTES])
+            reply = api.post("datasets/1/erase/", json={"text": "record 3", "expected": 1})
+            assert (reply.status_code, "nobody has worked" in reply.json()["detail"]) == (202, True)
+            assert api.ok("GET", "datasets/1/")["erasing"]
+            [(layout,)] = database.execute("PRAGMA schema_version")  # VACUUM raises it
+            database.execute("UPDATE datasets_event SET created = '2020-01-01 00:00:00'")
+            wait_for(lambda: not api.ok("GET", "datasets/1/")["erasing"], every=0.5)
+            assert database.execute("PRAGMA schema_version").fetchall() > [(layout,)]
+
+
+def test_erasing_takes_no_lock_that_an_answer_under_way_still_needs(postgresql, tmp_path):
+    url = postgresql.new_database()
+    with Install(tmp_path / "home", DATABASE_URL=url) as install, closing(psycopg2.connect(url)) as answer:
+        api = install.admin()
+        api.settled(api.upload(knee_clinic()[0], LABELS))
+        cursor = answer.cursor()
+        cursor.execute(
+            "INSERT INTO jobs_job (kind, target, within_id, state, due, heartbeat, progress, attempts, outages, error) "
+            "SELECT 'relabel', 1, 1, state, now() + '1 hour', now(), 0, 1, 0, '' "
+            "FROM unnest(ARRAY['running', 'queued']) AS state"
+        )
+        answer.commit()
+        cursor.execute("SELECT FROM datasets_dataset FOR NO KEY UPDATE")
+
+        def is_waited_for():
+            cursor.execute("SELECT FROM pg_locks WHERE NOT granted")
+            return cursor.rowcount
+
+        with ThreadPoolExecutor() as background:
+            erasing = background.submit(api.post, "datasets/1/erase/", json={"text": "record 3", "expected": 1})
+            try:
+                wait_for(is_waited_for)
+                cursor.execute("SELECT FROM jobs_job WHERE kind = 'relabel' AND state = 'queued' FOR UPDATE NOWAIT")
+            finally:
+                answer.rollback()
+            assert erasing.result().status_code in (202, 204)

@@ -38,14 +38,15 @@ def clear(job: Job) -> str:
     _outwait_readers()  # spares the rest while a backup runs
     remarks = [_renew_statistics(table, columns) for table, columns in tables.items()]
     _outwait_readers()
-    for done, table in enumerate(tables):
-        _rewrite(table)
-        with job.step(done / len(tables)):
-            pass
     if _value("SELECT pg_has_role(datdba, 'USAGE') FROM pg_database WHERE datname = current_database()"):
         _rewrite("pg_statistic")
     else:
         remarks.append(IN_STATISTICS)
+    # A table in constant use postpones the job, which then starts over. So the costly ones come last.
+    for done, table in enumerate(sorted(tables, key=_size_of)):
+        _rewrite(table)
+        with job.step(done / len(tables)):
+            pass
     if not _clear_the_log():
         remarks.append(IN_THE_LOG)
     return " ".join(filter(None, remarks))
@@ -59,6 +60,10 @@ def _tables_with_cells() -> dict[str, list[models.Field]]:
         if columns and (model.__module__.startswith("oracle_ui.") or model._meta.app_label == "sessions"):
             tables[model._meta.db_table] = columns
     return tables
+
+
+def _size_of(table: str) -> int:
+    return _value("SELECT pg_total_relation_size(%s::regclass)", [table])
 
 
 def _outwait_readers() -> None:

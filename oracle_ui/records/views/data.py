@@ -14,6 +14,7 @@ from oracle_ui.datasets.appending import start_append
 from oracle_ui.datasets.models import Can, Dataset, Membership
 from oracle_ui.datasets.serializers import NewFile
 from oracle_ui.datasets.store import cells_by_row
+from oracle_ui.digests import digest
 from oracle_ui.jobs import kinds
 from oracle_ui.jobs.services import trouble
 from oracle_ui.pages import showing_refusals
@@ -37,7 +38,7 @@ def data(request: HttpRequest, member: Membership) -> HttpResponse:
             fields = validated(RecordsToErase, {"expected": 0} | request.POST.dict())
             rule = rule_to_erase(dataset, fields["text"])
             if fields["expected"]:
-                erasure = erase_records(member, rule, fields["expected"])
+                erasure = erase_records(member, rule, fields["expected"], request.POST.get("shown"))
                 messages.success(request, f"Records erased: {erasure.records:,}.")
                 return redirect("data", dataset.id)
             context["erasing"] = _to_confirm(dataset, rule)
@@ -54,6 +55,7 @@ def _to_confirm(dataset: Dataset, rule: Rule | int) -> dict[str, Any]:
         words, address = describe(rule, dataset.columns.vocabulary()), browse_address(dataset.id, rule)
     return {
         "count": len(rows),
+        "shown": digest(rows.tolist()),
         "words": words,
         "address": address,
         "columns": list(dataset.columns.all()),

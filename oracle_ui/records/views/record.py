@@ -1,5 +1,6 @@
 """One record, and the queue of records to review."""
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -24,6 +25,7 @@ def record(request: HttpRequest, member: Membership, row: int) -> HttpResponse:
         raise Http404
     for question in dataset.questions.waiting_for(member.user_id).filter(row=row):
         if question.is_check or question.repeats_id:  # which must stay blind
+            messages.info(request, "That record is waiting for your own answer, so its label isn't shown yet.")
             return redirect(
                 "spot-check" if question.is_check and question.state == State.OPEN else "answer", dataset.id
             )
