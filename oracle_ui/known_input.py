@@ -64,6 +64,11 @@ def check_objects(objects: Any, serializer: type) -> None:
     _check_json(objects, {"items": _api().components[f"{serializer.__name__}Request"]})
 
 
+def load_schema() -> None:
+    """Call this before serving: the schema's library fails if two threads are the first to use it."""
+    _api()
+
+
 @dataclass(frozen=True)
 class _Api:
     calls: dict[tuple[Callable[..., Any], str], Schema]  # by view function and method

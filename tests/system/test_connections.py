@@ -1,5 +1,6 @@
 """PostgreSQL through a pooler, Redis through TLS, and people through a proxy."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import psycopg2
@@ -7,7 +8,7 @@ import pytest
 import requests
 
 from tests.support.clinic import LABELS, knee_clinic
-from tests.support.install import Install, submit
+from tests.support.install import Api, Install, submit
 from tests.support.services import wait_for
 
 
@@ -79,3 +80,12 @@ def test_the_server_takes_the_clients_address_from_a_declared_proxy(tmp_path):
             sign_in("wrong", "192.0.2.66")
         assert sign_in(password, "192.0.2.66") == 429
         assert sign_in(password, "192.0.2.9") == f"{install.url}/"
+
+
+def test_the_first_calls_to_a_new_server_may_come_all_at_once(tmp_path):
+    with Install(tmp_path / "home") as install, ThreadPoolExecutor(8) as callers:
+        token = install.admin().token
+        install.web.stop()
+        install.start_web()
+        replies = callers.map(lambda _: Api(install.url, token).get("datasets/"), range(8))
+        assert [reply.status_code for reply in replies] == [200] * 8
