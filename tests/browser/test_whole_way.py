@@ -18,7 +18,8 @@ def new_install(browser, tmp_path):
 
 
 def test_an_export_straight_after_an_answer_reflects_it(api, clinic):
-    api.answer(*clinic)
+    question = api.next_question(clinic[0])
+    api.ok("POST", f"questions/{question['id']}/answer/", json={"label": question["label"], "share": "usually"})
     assert api.get(f"datasets/{clinic[0]}/export.csv").text.count('"model"') == 400
 
 
