@@ -14,6 +14,7 @@ from tests.support.install import Api
 from tests.support.services import wait_for
 
 SIZES = ["100000x15", "1000000x15", "5000x2000"]
+AWAITS_QUIET = "nobody has worked"  # what a large SQLite file's erasure says for as long as the expert answers
 BACKUP_START = 3  # seconds, by which it is reading
 
 
@@ -27,12 +28,15 @@ def measure(stack, table):
         small = admin.upload(as_csv(small_table), LABELS)
         expert = Api(install.url, admin.token)
 
+        def latest():
+            return admin.ok("GET", f"datasets/{large}/erasures/")[0]
+
         def erase(row):
             start = time.perf_counter()
             admin.ok("POST", f"datasets/{large}/erase/", json={"text": f"record {row}", "expected": 1}, timeout=600)
             replied = time.perf_counter() - start
-            wait_for(lambda: not admin.ok("GET", f"datasets/{large}/")["erasing"], seconds=600, every=0.2)
-            finished = time.perf_counter() - start
+            wait_for(lambda: latest()["finished"] or AWAITS_QUIET in latest()["detail"], seconds=600, every=0.2)
+            finished = duration(time.perf_counter() - start) if latest()["finished"] else "when quiet"
             admin.settled(large, seconds=600, every=0.5)
             return replied, finished
 
@@ -52,7 +56,7 @@ def measure(stack, table):
                 waits = rounds_of_answering(expert, small, simulated, 1000, pause=0.5, until=task.done)
                 replied, finished = task.result()
             figures[f"until the reply{when}"] = duration(replied)
-            figures[f"until it has finished{when}"] = duration(finished)
+            figures[f"until it has finished{when}"] = finished
             figures[f"the expert's longest wait{when}"] = duration(max(waits))
         return figures
 
