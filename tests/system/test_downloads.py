@@ -98,6 +98,6 @@ def test_calls_that_wait_for_a_job_hold_up_nobody(tmp_path, redis_server):
 
 
 def test_the_routes_that_wait_exist():
-    from agq_site.server import WAITING_ROUTES
+    from agq_site.server import WAITING_CALLS
 
-    assert WAITING_ROUTES.issubset(get_resolver().reverse_dict)
+    assert {route for _, route in WAITING_CALLS}.issubset(get_resolver().reverse_dict)
