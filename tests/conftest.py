@@ -37,8 +37,10 @@ def pytest_configure(config):
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings():
-    """Each worker has a database server, or memory, of its own, so names need no suffix."""
+def django_db_modify_db_settings(request):
+    """Workers share PostgreSQL, so each needs its own name. SQLite is in memory, where a name would mean a file."""
+    if request.config.getoption("database") == "postgresql":
+        request.getfixturevalue("django_db_modify_db_settings_xdist_suffix")
 
 
 def pytest_ignore_collect(collection_path, config):
