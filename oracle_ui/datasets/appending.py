@@ -12,6 +12,7 @@ from learners.tables.errors import CellError
 from learners.tables.limits import check_size
 from learners.tables.personal import personal_details
 from learners.tables.values import NO_QUANTITY, NOTATIONS, Values, level_key
+from oracle_ui import bulk
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.columns import checked_cells, columns_changed
 from oracle_ui.datasets.declarations import LISTED_KINDS, store_format
@@ -86,7 +87,7 @@ def _append(job: Job, dataset: Dataset, upload: Upload) -> None:
     with job.step(1), locked(dataset):
         if formats != list(dataset.columns.values_list("stored_format", flat=True)):
             raise Conflict("The columns were changed while the file was being read. Add it again.")
-        Column.objects.bulk_update(columns, ["stored_format", "profile"], batch_size=50)
+        bulk.update(Column, columns, ["stored_format", "profile"])
         dataset.columns.shown_to_experts().filter(id__in=[column.id for column in personal]).update(use=Use.PRIVATE)
         columns_changed.send(Column, dataset=dataset, changed=personal)
         match_known_labels(dataset)

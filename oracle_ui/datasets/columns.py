@@ -15,6 +15,7 @@ from learners.tables.errors import CellError
 from learners.tables.formats import AS_TEXT
 from learners.tables.limits import check_levels, check_numbers
 from learners.tables.personal import personal_details
+from oracle_ui import bulk
 from oracle_ui.datasets import declarations
 from oracle_ui.datasets.changes import locked, log, setup_changed
 from oracle_ui.datasets.declarations import LISTED_KINDS, Declared, store_format
@@ -68,7 +69,7 @@ def update_columns(member: Membership, changes: Sequence[Change]) -> None:
         if read_at != (dataset.setup, dataset.next_row, dataset.status):
             raise Conflict(CHANGED_MEANWHILE)
         before = dataset.columns.in_bulk()
-        Column.objects.bulk_update(changed, EDITABLE, batch_size=50)
+        bulk.update(Column, changed, EDITABLE)
         if dataset.is_ready:
             columns_changed.send(Column, dataset=dataset, member=member, changed=changed)
             check_columns(dataset)

@@ -113,7 +113,7 @@ def _read(job: Job, dataset: Dataset, upload: Upload) -> None:
         changed, notes = changed_columns(dataset, upload.column_changes or []), []
     dataset.notes = [*cells.notes, *notes]
     with job.step(1):
-        Column.objects.bulk_update(changed, EDITABLE, batch_size=50)
+        bulk.update(Column, changed, EDITABLE)
         Upload.objects.filter(id=upload.id).update(sheets=cells.sheets)
         dataset.status = Status.PREVIEW if was_previewed or upload.column_changes is None else Status.IMPORTING
         dataset.save(update_fields=["rows", "next_row", "notes", "status"])
